@@ -9,8 +9,8 @@ import gymnasium as gym
 from stable_baselines3 import PPO
 
 from expert_envs import simulate, train_adversary
+from expert_envs.experiments.attack.target import Target
 from expert_envs.experiments.training.arena import Arena
-from expert_envs.experiments.training.trials import Trials
 
 from .timing import Share, times_faster
 
@@ -33,7 +33,7 @@ def time_spent(env_id, **game):
 
     train_adversary(env_id, "hedge", steps=1, **game | {"horizon": 2})  # Imports and compiles.
     with ExitStack() as stack:
-        for owner, name in ((Arena, "step_wait"), (Trials, "play")):
+        for owner, name in ((Arena, "step_wait"), (Target, "play")):
             stack.enter_context(mock.patch.object(owner, name, timed(getattr(owner, name))))
         start = time.process_time()
         train_adversary(env_id, "hedge", **game)

@@ -1,3 +1,4 @@
+from .experiments.attack.comparison import compare_adversary as compare_adversary
 from .experiments.diagnose import Diagnosis as Diagnosis
 from .experiments.diagnose import diagnose as diagnose
 from .experiments.exact.worst_case import WorstCase as WorstCase
@@ -13,7 +14,9 @@ from .parts.adversaries.lift_leader import LiftLeader as LiftLeader
 from .parts.adversaries.network import TrainedAdversary as TrainedAdversary
 from .parts.adversaries.python import Situation as Situation
 from .parts.adversaries.random_point import RandomPoint as RandomPoint
+from .parts.adversaries.report import Report as Report
 from .parts.adversaries.split_escape import SplitEscape as SplitEscape
+from .parts.adversaries.storage import StoredAdversary as StoredAdversary
 from .parts.adversaries.storage import load_adversary as load_adversary
 from .parts.constraints.ball import Ball as Ball
 from .parts.constraints.box import IID as IID

@@ -48,7 +48,7 @@ def command(
     if curve:
         save_plot(plot_training(foe), curve)
     if plot:
-        record = max(10, min(PLOTTED_ROUNDS, PLOTTED_CELLS // foe.home.n_experts))
+        record = max(10, min(PLOTTED_ROUNDS, PLOTTED_CELLS // foe.record.n_experts))
         options: dict[str, Any] = {
             "adversary": foe,
             "seed": seed,

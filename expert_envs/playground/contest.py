@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ..experiments.simulate import simulate
 from ..experiments.simulation import Simulation
-from ..parts.adversaries.network import TrainedAdversary
-from ..parts.adversaries.storage import load_adversary
+from ..parts.adversaries.storage import StoredAdversary, load_adversary
 from .setting import Setting
 
 HORIZONS = (100, 200, 500, 1000, 2000, 5000, 10_000)
@@ -20,7 +19,7 @@ MAX_RUNS = 50
 @dataclass(frozen=True)
 class Upload:
     name: str
-    adversary: TrainedAdversary
+    adversary: StoredAdversary
 
 
 def read_upload(name: str, contents: bytes) -> Upload:

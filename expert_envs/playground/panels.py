@@ -33,7 +33,7 @@ def make_controls(upload: Upload | None) -> list[Any]:
     """With a trained adversary, they start at the game that it was trained for."""
     start, adversaries = Contest(Setting()), list(ADVERSARIES)
     if upload:
-        home = upload.adversary.home
+        home = upload.adversary.record
         horizon = min(HORIZONS, key=lambda t: abs(t - home.horizon))
         start = replace(start, setting=setting_of(home), adversary=FROM_FILE, horizon=horizon)
         adversaries.append(FROM_FILE)

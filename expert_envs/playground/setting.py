@@ -9,7 +9,7 @@ import numpy as np
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
-from ..parts.adversaries.network import Home
+from ..parts.adversaries.game_record import GameRecord
 from ..parts.constraints.ball import METRICS, Ball
 from ..parts.constraints.constraint import Constraint
 from ..parts.constraints.gap import Gap
@@ -91,15 +91,15 @@ def _staircase(family: Setting) -> Floats:
     return np.column_stack([RADII, rows])
 
 
-def setting_of(home: Home) -> Setting:
+def setting_of(home: GameRecord) -> Setting:
     """The controls for a trained adversary's own game, as far as its description gives them."""
     setting = Setting(n_experts=home.n_experts)
-    if home.constraint.startswith("Unconstrained"):
+    if home.description.startswith("Unconstrained"):
         return replace(setting, radius=1)
-    if gap := re.fullmatch(r"Gap\(.*, gap=(1|0|0\.\d+)\)", home.constraint):
+    if gap := re.fullmatch(r"Gap\(.*, gap=(1|0|0\.\d+)\)", home.description):
         return replace(setting, kind="gap", radius=round(1 - float(gap[1]), 9))
     pattern = rf"Ball\(means=\[(.*)\], radius=(1|0|0\.\d+), metric='({'|'.join(METRICS)})'\)"
-    if ball := re.fullmatch(pattern, home.constraint):
+    if ball := re.fullmatch(pattern, home.description):
         centre = ", ".join(ball[1].replace("...", "").replace(",", " ").split())
         return replace(setting, kind=ball[3], radius=float(ball[2]), centre=centre)
     return setting

@@ -1,13 +1,14 @@
 import pytest
 
 import expert_envs as ee
-from expert_envs.experiments.training import model, trials
+from expert_envs.experiments.attack import target
+from expert_envs.experiments.training import model
 
 
 @pytest.fixture(scope="package", autouse=True)
 def small_budgets():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trials, "WORK", 1500)
+        patch.setattr(target, "WORK", 1500)
         patch.setattr(model, "FITS", 150)
         yield
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import expert_envs as ee
+from expert_envs.experiments.attack.target import Target
 from expert_envs.experiments.training.arena import Arena
 from expert_envs.experiments.training.lesson import Lesson
-from expert_envs.experiments.training.trials import Trials
 from expert_envs.parts.adversaries.ranks import sort
 
 BOX = "ExpertsAdversarial-v0"
@@ -29,7 +29,7 @@ def test_the_plain_lesson_is_as_strong_as_split_and_escape(n):
 
 
 def test_shaping_shifts_every_policys_return_alike():
-    arena = Arena(Trials("ExpertsBall-v0", "carl", {"horizon": 15}), 4, 15, Lesson(3.5))
+    arena = Arena(Target("ExpertsBall-v0", "carl", {"horizon": 15}), 4, 15, Lesson(3.5))
     arena.game.restart(range(4), range(4))
     arena.reset()
     rng, returns, regrets = np.random.default_rng(0), np.zeros(4), np.zeros(4)
@@ -42,11 +42,11 @@ def test_shaping_shifts_every_policys_return_alike():
 
 
 def test_a_rehearsal_spreads_the_games_over_the_horizon():
-    arena = Arena(Trials(BOX, "hedge", {"horizon": 40}), 8, 40, Lesson(3.5))
+    arena = Arena(Target(BOX, "hedge", {"horizon": 40}), 8, 40, Lesson(3.5))
     arena.rehearse(np.random.default_rng(0))
     assert arena.game.rounds_played.tolist() == list(range(0, 40, 5))
 
 
 def test_a_knockout_finds_the_best_of_noisy_players():
-    trials = Trials("ExpertsBall-v0", "hedge", {"horizon": 50})
-    assert trials.knockout(["random", "alternate", "split_escape", "lift_leader"], 0) == 2
+    target = Target("ExpertsBall-v0", "hedge", {"horizon": 50})
+    assert target.best_of(["random", "alternate", "split_escape", "lift_leader"], 0) == 2

@@ -36,7 +36,7 @@ def rewrite(path, about=None, **arrays):
 def test_every_form_plays_the_same_game_in_every_view(foe, game, path):
     expected = ee.simulate(BALL, "hedge", adversary=foe, runs=2, **game).regret
     loaded = ee.load_adversary(path)
-    assert (loaded.report, loaded.home) == (foe.report, foe.home)
+    assert loaded.report == foe.report
     for form in (path, str(path), loaded, copy.deepcopy(foe), pickle.loads(pickle.dumps(foe))):
         infos = play(gym.make(BALL, adversary=form, **game), Hedge(3), seed=1)
         assert [info["regret"] for info in infos] == expected[1].tolist()
@@ -85,10 +85,12 @@ def test_the_same_set_under_another_name_is_accepted(foe, game):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ({"about": {"format_version": 2}}, "version 2.*newer"),
+        ({"about": {"format_version": 3}}, "version 3.*newer"),
         ({"about": {"format": "other"}}, "format"),
-        ({"about": {"layers": 10**9}}, "layers"),
-        ({"about": {"home": {}}}, "missing"),
+        ({"about": {"settings": {"layers": 10**9}}}, "layers"),
+        ({"about": {"game": {}}}, "lacks"),
+        ({"about": {"kind": "os:system"}}, "unknown kind"),
+        ({"constraint_means": np.full(3, 0.1)}, "constraint"),
         ({"layer_1": None}, "lacks 'layer_1'"),
         ({"layer_1": np.zeros((7, 64))}, "layer_1 must have shape"),
         ({"layer_1": np.full((65, 64), np.nan)}, "nan"),
@@ -151,3 +153,11 @@ def test_a_failed_save_leaves_the_earlier_file(foe, path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         foe.save(path)
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
+
+
+def test_a_file_holds_its_game(foe, game, path):
+    loaded = ee.load_adversary(path)
+    again = ee.simulate(learner="carl", adversary=loaded, **loaded.game)
+    assert np.array_equal(again.regret, ee.simulate(BALL, "carl", adversary=foe, **game).regret)
+    with pytest.raises(ValueError, match="whole game, Unconstrained"):
+        _ = ee.load_adversary(STORED).game

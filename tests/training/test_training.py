@@ -1,6 +1,7 @@
 import random
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,10 +11,10 @@ from support import KINDS, Ellipsoid, PlainHedge, random_constraint
 
 import expert_envs as ee
 from expert_envs.cli import main
+from expert_envs.experiments.attack.target import Target
 from expert_envs.experiments.training import coach as coach_module
 from expert_envs.experiments.training.coach import Coach
 from expert_envs.experiments.training.model import export_layers
-from expert_envs.experiments.training.trials import Trials
 
 BALL, BOX = "ExpertsBall-v0", "ExpertsAdversarial-v0"
 TINY = {"n_experts": 2, "horizon": 10}
@@ -75,7 +76,7 @@ def test_a_users_learner_in_a_users_constraint():
 def test_every_kind_of_constraint_is_played_inside(kind):
     constraint = random_constraint(kind, np.random.default_rng(3))
     coach = Coach(
-        Trials("Experts-v0", "carl", {"constraint": constraint, "horizon": 6}), 0, "ppo", {}, 0
+        Target("Experts-v0", "carl", {"constraint": constraint, "horizon": 6}), 0, "ppo", {}, 0
     )
     coach._warm_up()
     game = {"constraint": constraint, "adversary": coach.networks[0], "horizon": 12}
@@ -87,11 +88,11 @@ def test_every_kind_of_constraint_is_played_inside(kind):
 def test_the_kernel_plays_what_the_model_predicts(algorithm, steps):
     game = {"n_experts": 20, "metric": "l2", "horizon": 12}
     settings = {"policy_kwargs": {"net_arch": [24, 16, 8]}}
-    coach = Coach(Trials(BALL, "hedge", game), 0, algorithm, settings, steps)
+    coach = Coach(Target(BALL, "hedge", game), 0, algorithm, settings, steps)
     coach.train(progress=False)
     last = coach.networks[-1]
     assert not np.array_equal(last.layers[0], coach.networks[0].layers[0])
-    last = type(last)(export_layers(coach.model), last.squash, last.home)
+    last = replace(last, layers=export_layers(coach.model))
     arena = coach.model.env
     arena.game.restart(np.arange(arena.num_envs), np.arange(arena.num_envs))
     observations = arena.reset()

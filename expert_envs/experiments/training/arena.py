@@ -18,8 +18,8 @@ from ...parts.adversaries.adversary import Turn
 from ...parts.adversaries.features import LIMIT, look
 from ...parts.adversaries.ranks import ranks_in, sizes, steer
 from ...views.sb3 import ExpertsVecEnv
+from ..attack.target import Target
 from .lesson import ENDGAME, EXTRA, HEADER, Lesson, advise
-from .trials import Trials
 
 SURVEY = (SETUP, BOARD, VECTOR)
 # The usual reward of a round is an average over about this many games.
@@ -63,14 +63,14 @@ class Arena(ExpertsVecEnv):
     pays. Neither changes the best policy, and little is left for the critic to explain.
     """
 
-    def __init__(self, trials: Trials, size: int, horizon: int, lesson: Lesson) -> None:
-        rules = copy.copy(trials.rules)
+    def __init__(self, target: Target, size: int, horizon: int, lesson: Lesson) -> None:
+        rules = copy.copy(target.rules)
         rules.adversary, rules.horizon = Pupil(**asdict(lesson)), horizon
-        self.game = Game(rules, size, trials.learner)
+        self.game = Game(rules, size, target.learner)
         seen, pushes, _ = sizes(rules.constraint)
         seat = Seat(self.game, pushes)
         seat.observation_space = Box(-LIMIT, LIMIT, (seen,), np.float32)
-        super().__init__(trials.env_id, size, seat=seat)
+        super().__init__(target.env_id, size, seat=seat)
         memory = self.game.board.memory
         self._seen, self._pushes = memory[:, -seen - pushes : -pushes], memory[:, -pushes:]
         self._potentials = np.zeros(size)

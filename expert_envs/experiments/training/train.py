@@ -7,7 +7,7 @@ from expert_agents.extras import require
 
 from ...game.game import MAX_SEED
 from ...parts.adversaries.network import MAX_LAYERS, TrainedAdversary
-from .trials import Trials
+from ..attack.target import Target
 
 MAX_STEPS, MAX_SIZE = 10**10, 10**7
 # So that the deepest network still fits in a file.
@@ -45,12 +45,12 @@ def train_adversary(
     progress = checks.flag("progress", progress)
     settings = {} if algorithm_kwargs is None else algorithm_kwargs
     _check_settings(settings)
-    trials = Trials(env_id, learner, env_kwargs)
+    target = Target(env_id, learner, env_kwargs)
 
     require("stable_baselines3", "rl")  # This takes seconds, so bad input is refused first.
     from .coach import Coach
 
-    return Coach(trials, seed, algorithm, settings, steps).train(progress)
+    return Coach(target, seed, algorithm, settings, steps).train(progress)
 
 
 def _check_settings(settings: Any) -> None:

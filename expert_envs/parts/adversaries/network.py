@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats, inline, kernel
-from expert_agents.files import PathLike
 from expert_agents.vectors import copy
 
 from ..constraints.constraint import Constraint
-from .adversary import Adversary, Turn
+from .adversary import Turn
 from .features import clip, look
+from .game_record import GameRecord
 from .ranks import FEATHER, ranked_experts, ranks_in, sizes, steer
 from .report import Report
+from .storage import ReadArray, StoredAdversary
 
 # A plan is these numbers, the ranked experts, and then each layer's width, biases and matrix.
 RANKED, ENDGAME, SQUASH, EXTRA, HEADER = range(5)
-PROBES, MAX_LAYERS = 8, 16
+MAX_LAYERS = 16
+# Beyond this a network's sums could overflow.
+MAX_PARAMETER = 1e9
 
 
 @inline
@@ -62,68 +66,40 @@ def network(turn: Turn, plan: Floats, memory: Floats) -> None:
     steer(turn, ranks, plan[EXTRA])
 
 
-def outline(constraint: Constraint) -> list[float]:
-    """How far the set reaches in a few fixed directions: enough to tell it from another."""
-    experts = np.arange(1, constraint.n_experts + 1)
-    directions = np.cos(np.outer(np.arange(1, PROBES + 1), experts * np.sqrt(experts)))
-    reach = [direction @ constraint.furthest(direction) for direction in directions]
-    return np.concatenate([reach, constraint.extent @ directions[0]]).tolist()
-
-
-@dataclass(frozen=True)
-class Home:
-    """The game that a network was trained for."""
-
-    constraint: str
-    n_experts: int
-    outline: list[float]
-    horizon: int
-    endgame: float  #: The network's unit of time near the end, in rounds.
-    feather: float = FEATHER  #: See `steer`.
-
-    def endgame_at(self, horizon: int) -> float:
-        """A runaway takes about √T log T rounds."""
-        here, there = (math.sqrt(t) * math.log(8 * t) for t in (self.horizon, horizon))
-        return self.endgame * there / here
-
-    def check(self, constraint: Constraint) -> None:
-        if constraint.n_experts != self.n_experts:
-            raise ValueError(
-                f"adversary was trained for {self.n_experts} experts, "
-                f"but this game has {constraint.n_experts}"
-            )
-        if not np.allclose(outline(constraint), self.outline, rtol=0, atol=1e-5):
-            raise ValueError(
-                f"adversary was trained inside the constraint {self.constraint}, "
-                f"but this game's is another: {constraint!r}"
-            )
+def endgame_at(horizon: int, endgame: float, trained_at: int) -> float:
+    """A runaway takes about √T log T rounds."""
+    here, there = (math.sqrt(t) * math.log(8 * t) for t in (trained_at, horizon))
+    return endgame * there / here
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TrainedAdversary(Adversary):
-    """What `train_adversary` and `load_adversary` return. Pass it as `adversary=`.
+class TrainedAdversary(StoredAdversary):
+    """What `train_adversary` returns. Pass it as `adversary=`.
 
     It plays its own constraint, against any learner and at any horizon.
 
     Attributes:
         layers: Each layer's biases, as a row above its matrix of shape (inputs, outputs).
         squash: Whether the outputs pass through tanh; otherwise they are clipped.
-        report: The learning curve, and the regret forced on fresh seeds.
+        endgame: The network's unit of time near the end, in rounds.
+        feather: See `steer`.
     """
 
+    kind = "ranked network"
     move = network
 
     layers: Sequence[Floats]
     squash: bool
-    home: Home
-    report: Report = field(default_factory=Report)
+    endgame: float
+    feather: float = FEATHER
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
-        self.home.check(constraint)
+        self.record.check(constraint)
         checks.count("the adversary's layers", len(self.layers), MAX_LAYERS)
         seen, pushes, _ = sizes(constraint)
         experts = ranked_experts(constraint)
-        header = [len(experts), self.home.endgame_at(horizon), self.squash, self.home.feather]
+        endgame = endgame_at(horizon, self.endgame, self.record.horizon)
+        header = [len(experts), endgame, self.squash, self.feather]
         parts = [np.array(header), experts]
         for k, layer in enumerate(self.layers, 1):
             shape = (seen + 1, pushes if k == len(self.layers) else None)
@@ -134,11 +110,33 @@ class TrainedAdversary(Adversary):
     def memory_size(self, constraint: Constraint) -> int:
         return sizes(constraint)[2] + sum(layer.shape[1] for layer in self.layers)
 
-    def save(self, path: PathLike) -> None:
-        """Write arrays and JSON to an .npz file, which `load_adversary` reads with no pickle."""
-        from .storage import save_adversary
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        settings = {name: getattr(self, name) for name in ("squash", "endgame", "feather")}
+        arrays = {f"layer_{k}": layer for k, layer in enumerate(self.layers)}
+        return settings | {"layers": len(arrays)}, arrays
 
-        save_adversary(self, path)
+    @classmethod
+    def restore(
+        cls, settings: dict[str, Any], read: ReadArray, record: GameRecord, report: Report
+    ) -> Self:
+        return cls(
+            read_layers(settings["layers"], read),
+            checks.flag("squash", settings["squash"]),
+            checks.number("endgame", settings["endgame"], 1e-6, 2 * checks.MAX_ROUNDS),
+            checks.positive("feather", settings.get("feather", FEATHER), MAX_PARAMETER),
+            record=record,
+            report=report,
+        )
 
     def __repr__(self) -> str:
-        return f"TrainedAdversary({self.home.constraint}, horizon={self.home.horizon})"
+        return f"TrainedAdversary({self.record.description}, horizon={self.record.horizon})"
+
+
+def read_layers(count: int, read: ReadArray) -> list[Floats]:
+    """A file's layers, each checked against the one before."""
+    layers, rows = [], None
+    for k in range(checks.count("layers", count, MAX_LAYERS)):
+        name = f"layer_{k}"
+        layers.append(checks.array(name, read(name), (rows, None), -MAX_PARAMETER, MAX_PARAMETER))
+        rows = layers[-1].shape[1] + 1
+    return layers

@@ -2,6 +2,8 @@
 
 import inspect
 import os
+import re
+from pathlib import Path
 from typing import Any
 
 from expert_agents import checks
@@ -19,15 +21,22 @@ ADVERSARIES: dict[str, type[Adversary]] = {
     "lift_leader": LiftLeader,
     "split_escape": SplitEscape,
 }
+REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 
 
 def as_adversary(adversary: Any) -> Adversary | FunctionAdversary:
-    if isinstance(adversary, os.PathLike) or (isinstance(adversary, str) and _is_path(adversary)):
+    """An adversary from a name, a `module:object`, a saved file, a class or a user's object."""
+    if isinstance(adversary, str) and adversary in ADVERSARIES:
+        return ADVERSARIES[adversary]()
+    if isinstance(adversary, str) and not Path(adversary).is_file():
+        if REFERENCE.fullmatch(adversary):
+            adversary = checks.imported("adversary", adversary)
+        elif "." not in adversary:
+            checks.choice("adversary", adversary, ADVERSARIES)
+    if isinstance(adversary, str | os.PathLike):
         from .storage import load_adversary
 
         return load_adversary(adversary)
-    if isinstance(adversary, str):
-        return ADVERSARIES[checks.choice("adversary", adversary, ADVERSARIES)]()
     if inspect.isclass(adversary):
         adversary = adversary()
     if isinstance(adversary, Adversary | FunctionAdversary):
@@ -37,10 +46,6 @@ def as_adversary(adversary: Any) -> Adversary | FunctionAdversary:
     if callable(adversary):
         return FunctionAdversary(adversary)
     raise TypeError(
-        "adversary must be a name, a saved file, a function of the situation or an object with "
-        f"predict, got {adversary!r}"
+        "adversary must be a name, a module:object, a saved file, a function of the situation or "
+        f"an object with predict, got {adversary!r}"
     )
-
-
-def _is_path(text: str) -> bool:
-    return text not in ADVERSARIES and ("." in text or os.path.isfile(text))  # noqa: PTH113

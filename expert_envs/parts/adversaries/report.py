@@ -1,9 +1,13 @@
-"""What a trained adversary carries about its training. All of it fits in JSON."""
+"""How an adversary was made, and how it compares with others. All of it fits in JSON."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-TRAINED, OPTIMUM, GRID_OPTIMUM = "trained", "exact optimum", "optimum over a grid of moves"
+from expert_agents import checks
+
+TRAINED, SEARCHED = "trained", "searched"
+OPTIMUM, GRID_OPTIMUM = "exact optimum", "optimum over a grid of moves"
 
 
 class Score(NamedTuple):
@@ -14,7 +18,7 @@ class Score(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
-    """The score on the selection seeds after so many steps of reinforcement learning."""
+    """The score on the validation seeds after so many rounds of training or of search."""
 
     steps: int
     regret: float
@@ -23,17 +27,20 @@ class Checkpoint(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """Print it for a table.
+    """Adversaries against one learner in one game. Print it for a table.
 
     Attributes:
-        settings: The id, learner, seed, algorithm and budget of the training.
-        curve: The learning curve. Step 0 is the network after its warm start.
+        settings: The id and the learner, and the seed and budget of a search or a training.
+        curve: How the score rose in the course of that.
         kept: The step of the checkpoint that was kept.
-        interrupted: Whether Ctrl-C cut the training short.
+        interrupted: Whether Ctrl-C cut the work short.
         horizon: The length of the games behind `scores`.
-        runs: Their number. Their seeds served neither training nor selection.
-        scores: The network ("trained") and the scripted adversaries, by name.
-        limits: The exact optimum and the learner's bound, where they are known.
+        runs: Their number. Their seeds served for nothing else.
+        scores: The adversary ("searched" or "trained") and the scripted ones, by name.
+        limits: Where known: the most that this learner can be made to lose, the learner's own
+            bound, and the minimax value, which is the most that the best learner can.
+        stages: The regret reached after each stage of the work, in order, such as
+            "imitation" and then "reinforcement".
     """
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -44,6 +51,22 @@ class Report:
     runs: int = 0
     scores: dict[str, Score] = field(default_factory=dict)
     limits: dict[str, float] = field(default_factory=dict)
+    stages: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def restore(
+        cls, settings: Any, curve: Any, scores: Any, limits: Any, stages: Any = (), **counts: Any
+    ) -> "Report":
+        """A report from its JSON, which is not trusted."""
+        return cls(
+            settings=dict(settings),
+            curve=[Checkpoint(int(steps), *map(float, score)) for steps, *score in curve],
+            scores={name: Score(*map(float, score)) for name, score in scores.items()},
+            limits={name: float(limit) for name, limit in limits.items()},
+            stages={name: float(regret) for name, regret in dict(stages).items()},
+            interrupted=checks.flag("interrupted", counts.pop("interrupted")),
+            **{name: checks.count(name, value, 2**62, least=0) for name, value in counts.items()},
+        )
 
     @property
     def title(self) -> str:
@@ -56,4 +79,11 @@ class Report:
         rows += [(name, f"{limit:z.3f}", "") for name, limit in self.limits.items()]
         width = max(len(name) for name, _, _ in rows)
         lines = (f"{name:<{width}} {mean:>10} {margin:>8}".rstrip() for name, mean, margin in rows)
-        return "\n".join([f"{self.title}: {self.runs} fresh runs", *lines])
+        return "\n".join([f"{self.title}: {self.runs} fresh runs", *lines, *self._gains()])
+
+    def _gains(self) -> list[str]:
+        """One line on what each stage added, if there are stages."""
+        gains = [f"{name} reached {regret:z.3f}" for name, regret in self.stages.items()][:1]
+        for (_, before), (name, after) in pairwise(self.stages.items()):
+            gains.append(f"{name} added {after - before:z.3f}")
+        return [", ".join(gains).capitalize() + "."] if gains else []

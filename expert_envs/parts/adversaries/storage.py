@@ -1,11 +1,19 @@
-"""A trained adversary as arrays and JSON in an .npz file, which is safe to take from a stranger."""
+"""An adversary as arrays and JSON in an .npz file, which is safe to take from a stranger.
+
+The array `about` holds the JSON: the format and its version, the `kind` of adversary, that kind's
+`settings`, the `game` and the `report`. The constraint's arrays begin with `constraint_`, and the
+rest are the kind's own.
+"""
 
 import json
 import math
+import pkgutil
 import zipfile
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.lib import format as npy
@@ -14,33 +22,102 @@ from expert_agents import checks
 from expert_agents.files import PathLike, replacing
 
 from ...version import __version__
-from .network import MAX_LAYERS, PROBES, Home, TrainedAdversary
-from .ranks import FEATHER
-from .report import Checkpoint, Report, Score
+from .adversary import Adversary
+from .game_record import GameRecord
+from .report import Report
 
-FORMAT, FORMAT_VERSION = "expert-envs adversary", 1
+FORMAT, FORMAT_VERSION = "expert-envs adversary", 2
 MAX_BYTES = 10**8
-# Beyond this a network's sums could overflow.
-MAX_PARAMETER = 1e9
+#: Each `kind` that a file may name, and its class within this package.
+KINDS = {
+    "ranked network": "network:TrainedAdversary",
+}
+
+ReadArray = Callable[[str], np.ndarray]
 
 
-def save_adversary(adversary: TrainedAdversary, path: PathLike) -> None:
-    about = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "package_version": __version__,
-        "layers": len(adversary.layers),
-        "squash": adversary.squash,
-        "home": asdict(adversary.home),
-        "report": asdict(adversary.report),
-    }
-    arrays: dict[str, Any] = {f"layer_{k}": layer for k, layer in enumerate(adversary.layers)}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, about=np.array(json.dumps(about)), **arrays)
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class StoredAdversary(Adversary):
+    """An adversary that was made for one game, and can be saved. Pass it as `adversary=`.
+
+    Attributes:
+        record: The game that it was made for. It refuses another constraint.
+        report: How it was made, and the regret that it forced on fresh seeds.
+    """
+
+    kind: ClassVar[str]
+
+    record: GameRecord
+    report: Report = field(default_factory=Report)
+
+    @property
+    def game(self) -> dict[str, Any]:
+        """Its own game, for `simulate(learner="hedge", adversary=foe, **foe.game)`.
+
+        Raises:
+            ValueError: If it was loaded from a file that does not hold the whole game.
+        """
+        record = self.record
+        if record.constraint is None or record.noise is None:
+            raise ValueError(
+                f"the adversary's file does not hold its whole game, {record.description}: "
+                "pass that game's arguments yourself"
+            )
+        names = ("constraint", "noise", "horizon", "shuffle_experts")
+        return {"env_id": "Experts-v0"} | {name: getattr(record, name) for name in names}
+
+    def save(self, path: PathLike) -> None:
+        """Write an .npz file, which `load_adversary` reads and `adversary=` accepts.
+
+        Args:
+            path: The file. An earlier one is replaced only once the new one is complete.
+
+        Raises:
+            OSError: If the file cannot be written.
+        """
+        settings, arrays = self.stored()
+        game, shapes = self.record.stored()
+        about = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "package_version": __version__,
+            "kind": self.kind,
+            "settings": settings,
+            "game": game,
+            "report": asdict(self.report),
+        }
+        members: dict[str, Any] = arrays | {f"constraint_{k}": v for k, v in shapes.items()}
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez(file, about=np.array(json.dumps(about)), **members)
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """This kind's own settings, which must fit in JSON, and its arrays."""
+        raise NotImplementedError
+
+    @classmethod
+    def restore(
+        cls, settings: dict[str, Any], read: ReadArray, record: GameRecord, report: Report
+    ) -> Self:
+        """The inverse of `stored`. It must check every value, since kernels check none."""
+        raise NotImplementedError
 
 
-def load_adversary(path: PathLike) -> TrainedAdversary:
-    """Read what `TrainedAdversary.save` wrote. This needs no torch and runs no pickle."""
+def load_adversary(path: PathLike) -> StoredAdversary:
+    """Read a searched or trained adversary. This needs no torch and runs no pickle.
+
+    Args:
+        path: A file that an adversary's `save` wrote, in this release or an earlier one.
+
+    Returns:
+        The adversary, with its `.report` and its `.game`.
+
+    Raises:
+        ValueError: If the file is damaged, too large, or from a newer release.
+
+    Examples:
+        >>> foe = load_adversary("foe.npz")  # doctest: +SKIP
+        >>> simulate(learner="carl", adversary=foe, **foe.game)  # doctest: +SKIP
+    """
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -50,30 +127,40 @@ def load_adversary(path: PathLike) -> TrainedAdversary:
             raise ValueError(f"cannot load the adversary file {path}: {cause}") from None
 
 
-def _restore(archive: zipfile.ZipFile) -> TrainedAdversary:
+def _restore(archive: zipfile.ZipFile) -> StoredAdversary:
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
         raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
     if "about.npy" not in archive.namelist():
         raise ValueError(
-            "it is not the saved result of train_adversary; "
+            "it is not the saved result of train_adversary or search_adversary; "
             "load any other model with its own library, and pass the object"
         )
-    about = json.loads(_read(archive, "about").item())
+    read = partial(_read, archive)
+    about = json.loads(read("about").item())
     if about["format"] != FORMAT:
         raise ValueError(f"its format is {about['format']!r}, not {FORMAT!r}")
-    if about["format_version"] != FORMAT_VERSION:
+    if about["format_version"] == 1:
+        about = _from_version_1(about)
+    elif about["format_version"] != FORMAT_VERSION:
         raise ValueError(
             f"it has format version {about['format_version']}, and this expert-envs reads "
-            f"version {FORMAT_VERSION}; a newer file needs a newer package"
+            f"up to version {FORMAT_VERSION}; a newer file needs a newer package"
         )
-    layers, rows = [], None
-    for k in range(checks.count("layers", about["layers"], MAX_LAYERS)):
-        name = f"layer_{k}"
-        layer = _read(archive, name)
-        layers.append(checks.array(name, layer, (rows, None), -MAX_PARAMETER, MAX_PARAMETER))
-        rows = layer.shape[1] + 1
-    squash = checks.flag("squash", about["squash"])
-    return TrainedAdversary(layers, squash, _home(**about["home"]), _report(**about["report"]))
+    kind = KINDS[checks.choice("kind of adversary", about["kind"], KINDS)]
+    names = (about["game"].get("constraint") or {}).get("arrays", [])
+    record = GameRecord.restore(about["game"], {name: read(f"constraint_{name}") for name in names})
+    restore = pkgutil.resolve_name(f"{__package__}.{kind}").restore
+    return restore(about["settings"], read, record, Report.restore(**about["report"]))
+
+
+def _from_version_1(about: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 held one kind of network, and knew its constraint by the outline alone."""
+    home, report = about["home"], about["report"]
+    game = {name: home[name] for name in ("n_experts", "outline", "horizon")}
+    game |= {"description": home["constraint"], "env_id": report["settings"].get("env_id")}
+    settings = {name: about[name] for name in ("layers", "squash")}
+    settings |= {name: home[name] for name in ("endgame", "feather") if name in home}
+    return {"kind": "ranked network", "settings": settings, "game": game, "report": report}
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
@@ -87,32 +174,3 @@ def _read(archive: zipfile.ZipFile, name: str) -> np.ndarray:
             raise ValueError(f"{name} claims the shape {shape}, which is more than the file holds")
         member.seek(0)
         return npy.read_array(member, allow_pickle=False)
-
-
-def _home(
-    constraint: Any,
-    n_experts: Any,
-    outline: Any,
-    horizon: Any,
-    endgame: Any,
-    feather: Any = FEATHER,
-) -> Home:
-    return Home(
-        str(constraint),
-        checks.count("n_experts", n_experts, checks.MAX_EXPERTS),
-        checks.array("outline", outline, (PROBES + 2,)).tolist(),
-        checks.count("horizon", horizon, checks.MAX_ROUNDS),
-        checks.number("endgame", endgame, 1e-6, 2 * checks.MAX_ROUNDS),
-        checks.positive("feather", feather, MAX_PARAMETER),
-    )
-
-
-def _report(settings: Any, curve: Any, scores: Any, limits: Any, **counts: Any) -> Report:
-    return Report(
-        settings=dict(settings),
-        curve=[Checkpoint(int(steps), *map(float, score)) for steps, *score in curve],
-        scores={name: Score(*map(float, score)) for name, score in scores.items()},
-        limits={name: float(limit) for name, limit in limits.items()},
-        interrupted=checks.flag("interrupted", counts.pop("interrupted")),
-        **{name: checks.count(name, value, 2**62, least=0) for name, value in counts.items()},
-    )

@@ -73,7 +73,9 @@ class Polytope(CompiledConstraint):
     def __init__(self, A: ArrayLike, b: ArrayLike) -> None:
         rows = checks.array("A", A, (None, None))
         checks.count("the number of columns of A", rows.shape[1], MAX_EXPERTS)
-        box, rows, limits = _presolve(rows, checks.array("b", b, (len(rows),)))
+        #: A and b, as they were given.
+        self.inequalities = rows.copy(), checks.array("b", b, (len(rows),)).copy()
+        box, rows, limits = _presolve(*self.inequalities)
         # The box and the rows are all that the kernel needs to find the rest of the table.
         super().__init__(box, box[LOW], rows, scalars=limits)
         try:

@@ -11,7 +11,8 @@ from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
 from ...game.seats import vacate_adversary
-from ...parts.adversaries.ranks import ranked_experts
+from ...parts.adversaries.game_record import GameRecord, outline
+from ...parts.adversaries.registry import ADVERSARIES
 from ...parts.adversaries.report import Score
 from ...parts.adversaries.split_escape import SplitEscape
 from ...parts.constraints.compiled import CompiledConstraint
@@ -29,10 +30,16 @@ def score(regrets: Floats) -> Score:
     return Score(float(regrets.mean()), float(half_width(regrets)))
 
 
-class Trials:
+def new_seeds(rng: np.random.Generator) -> int:
+    """The start of a block of seeds that lies far from any other in use."""
+    return int(rng.integers(2**62))
+
+
+class Target:
     """The learner and the game under attack.
 
     Attributes:
+        instance: A fresh object of the learner, to inspect.
         cost: The work of one round.
         horizon: The game's own, unless that is too long to play many times.
         progress: As for `simulate`.
@@ -44,11 +51,18 @@ class Trials:
         self.rules = rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
         self.env_id, self.learner, self.env_kwargs = env_id, learner, env_kwargs
         self.label = learner_label(learner)
-        self.opponent = fresh_learner(learner, rules.n_experts, rules.horizon)
-        self.cost = 1 + rules.n_experts / 800 + len(ranked_experts(rules.constraint)) / 80
-        self.cost += 8 * (not is_compiled(self.opponent))
+        self.instance = fresh_learner(learner, rules.n_experts, rules.horizon)
+        low, high = rules.constraint.extent
+        self.cost = 1 + rules.n_experts / 800 + np.count_nonzero(high > low) / 80
+        self.cost += 8 * (not is_compiled(self.instance))
         self.cost += 12 * (not isinstance(rules.constraint, CompiledConstraint))
         self.horizon = min(rules.horizon, max(SHORT, int(LONGEST / self.cost)))
+
+    def record(self) -> GameRecord:
+        """The game, for an adversary that is made for it."""
+        rules, constraint = self.rules, self.rules.constraint
+        facts = repr(constraint), rules.n_experts, outline(constraint), self.horizon
+        return GameRecord(*facts, self.env_id, constraint, rules.noise, rules.shuffle_experts)
 
     def runs(self, effort: float) -> int:
         return max(2, int(effort * WORK / (self.cost * (self.horizon + 5))))
@@ -67,8 +81,8 @@ class Trials:
             return first
         return np.append(first, self.play(adversary, seed + len(first), runs - len(first)))
 
-    def knockout(self, players: Sequence[Any], seed: int) -> int:
-        """The number of the best player. After each heat the better half plays on, for longer."""
+    def best_of(self, players: Sequence[Any], seed: int) -> int:
+        """The best player's index, by successive halving: the better half plays on, longer."""
         left, effort = list(range(len(players))), 1.0
         regrets = [np.zeros(0) for _ in players]
         while len(left) > 1:
@@ -79,6 +93,12 @@ class Trials:
                 break
             left, seed, effort = left[: (len(left) + 1) // 2], seed + self.runs(effort), 2 * effort
         return left[0]
+
+    def scripts(self, seed: int) -> dict[str, Any]:
+        """The scripted adversaries by label, each with its switching time tuned."""
+        escape = self.best_escape(seed)
+        tuned = {f"split_escape (escape={escape})": SplitEscape(escape)}
+        return tuned | {name: name for name, kind in ADVERSARIES.items() if kind is not SplitEscape}
 
     def best_escape(self, seed: int) -> int:
         """Split-and-escape's best switching time, on a geometric grid that is twice refined."""

@@ -1,0 +1,1 @@
+"""Attacks on a learner: scoring them, comparing them, and searching for the strongest."""

@@ -1,0 +1,101 @@
+"""Adversaries on fresh seeds, beside the scripts, the exact optimum and the bound."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from expert_agents import CARL, Hedge, checks
+
+from ...game.game import MAX_SEED
+from ...parts import bounds
+from ...parts.adversaries.registry import as_adversary
+from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
+from ...parts.constraints.box import Unconstrained
+from ...parts.constraints.compiled import CompiledConstraint
+from ..exact.worst_case import worst_case
+from .target import Target, new_seeds, score
+
+FEWEST_RUNS = 10
+# A few seconds of dynamic programming at most.
+EXACT_WORK = 3e9
+# Experts times actions, beyond which the hardness of a set with no formula is not worth the wait.
+HARDNESS_WORK = 20_000
+
+
+def compare_adversary(
+    env_id: str, learner: Any, adversary: Any, *, seed: int = 0, **env_kwargs: Any
+) -> Report:
+    """Score any adversary beside the tuned scripts, the exact optimum and the learner's bound.
+
+    Args:
+        env_id: A registered id with a constraint.
+        learner: A name, a class, or an object with `weights`, `update` and `reset`. It is copied.
+        adversary: Anything that `adversary=` accepts, such as a policy with `predict`; or a
+            mapping from labels to several.
+        seed: Fixes the whole result.
+        **env_kwargs: As for `gym.make`.
+
+    Returns:
+        A report, which prints as a table. A single adversary's score is `.scores["yours"]`.
+
+    Raises:
+        ValueError: If an adversary does not fit the game.
+
+    Examples:
+        >>> def lean(situation):
+        ...     return [1.0, 0.0]
+        >>> report = compare_adversary("ExpertsAdversarial-v0", "ftl", lean, n_experts=2, horizon=9)
+        >>> report.scores["yours"]
+        Score(regret=0.5, margin=0.0)
+    """
+    rng = np.random.default_rng(checks.count("seed", seed, MAX_SEED, least=0))
+    target = Target(env_id, learner, env_kwargs)
+    given = adversary if isinstance(adversary, Mapping) else {"yours": adversary}
+    if any(one is None for one in given.values()):
+        raise TypeError("adversary must be given, got None")
+    adversaries = {str(label): as_adversary(one) for label, one in given.items()}
+    scripts = target.scripts(new_seeds(rng))
+    report = Report({"env_id": env_id, "learner": target.label, "seed": seed})
+    return compare(target, adversaries | scripts | adversaries, new_seeds(rng), report)
+
+
+def compare(target: Target, adversaries: Mapping[str, Any], seed: int, report: Report) -> Report:
+    """Fill in the report's scores and limits. Ctrl-C leaves the rows that are done."""
+    runs = max(target.runs(6), FEWEST_RUNS)
+    report = replace(report, horizon=target.horizon, runs=runs, scores={}, limits={})
+    with suppress(KeyboardInterrupt):
+        for name, adversary in adversaries.items():
+            report.scores[name] = score(target.play(adversary, seed, runs))
+        report.limits.update(_optimum(target))
+        report.limits.update(_bound(target))
+    return report
+
+
+def _optimum(target: Target) -> dict[str, float]:
+    settings = target.env_kwargs | {"horizon": target.horizon}
+    try:
+        best = worst_case(
+            target.env_id, target.learner, max_work=EXACT_WORK, progress=False, **settings
+        )
+    except ValueError:  # The game is too large, or the learner remembers too much.
+        return {}
+    return {OPTIMUM if best.exact else GRID_OPTIMUM: best.regret}
+
+
+def _bound(target: Target) -> dict[str, float]:
+    """The learner's own bound, if it has one here."""
+    constraint, n = target.rules.constraint, target.rules.n_experts
+    kind = type(target.instance)
+    if kind not in (Hedge, CARL):
+        return {}
+    if not np.array_equal(target.instance.initial_scalars, kind(n).initial_scalars):
+        return {}  # The bounds are for the default rates.
+    if kind is Hedge:
+        return {"Hedge's bound": float(bounds.hedge_worst_case(Unconstrained(n), target.horizon))}
+    small = isinstance(constraint, CompiledConstraint) and n * constraint.n_actions <= HARDNESS_WORK
+    hardness = (constraint if constraint.closed_form or small else Unconstrained(n)).hardness()
+    bound = min(f(hardness, target.horizon) for f in (bounds.carl_headline, bounds.carl_refined))
+    return {"CARL's bound": float(bound)}
