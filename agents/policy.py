@@ -1,6 +1,5 @@
 """What every learner offers: `weights`, `update`, `reset`, and SB3's `predict` on top of them."""
 
-import copy
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .compiled import Floats
+from .copies import private_copies
 
 
 class Policy(ABC):
@@ -62,5 +62,5 @@ class Policy(ABC):
     def _players(self, games: int) -> list["Policy"]:
         if len(self._copies) != games - 1:
             self._copies = []
-            self._copies = [copy.deepcopy(self) for _ in range(games - 1)]
+            self._copies = private_copies(self, games - 1)
         return [self, *self._copies]

@@ -1,6 +1,5 @@
 """Learners by name. Each file in `learners/` is found by itself."""
 
-import copy
 import importlib
 import inspect
 import pkgutil
@@ -10,6 +9,7 @@ from typing import Any
 
 from . import checks, learners
 from .compiled import Floats
+from .copies import private_copy
 from .policy import Policy
 
 _class_signature: Any = lru_cache(64)(inspect.signature)
@@ -64,7 +64,7 @@ def fresh_learner(learner: Any, n_experts: int, horizon: int) -> Any:
         wants_horizon = "horizon" in signature(learner).parameters
         made = learner(n_experts, horizon=horizon) if wants_horizon else learner(n_experts)
     else:
-        made = copy.deepcopy(learner)
+        made = private_copy(learner)
     if hasattr(made, "reset"):
         made.reset()
     if not all(hasattr(made, name) for name in ("weights", "update", "reset")):

@@ -1,6 +1,5 @@
 """A batch of games under one set of rules."""
 
-import copy
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from expert_agents import checks
 from expert_agents.compiled import Floats, Kernel, address, aligned, entry
+from expert_agents.copies import private_copy
 from expert_agents.learner import RULE, is_compiled
 from expert_agents.registry import fresh_learner
 
@@ -63,7 +63,7 @@ class Game:
     def private(cls, rules: Rules, size: int = 1, learner: Any = None) -> "Game":
         """A game that outlives the call that made it, and so shares nothing with the caller."""
         rules.check_table()
-        return cls(copy.deepcopy(rules), size, learner)
+        return cls(private_copy(rules), size, learner)
 
     @property
     def rounds_played(self) -> np.ndarray:

@@ -1,10 +1,10 @@
 """The parts of a game that are written in Python. Kernels call them with the game's number."""
 
-import copy
 from typing import Any
 
 import numpy as np
 
+from expert_agents.copies import private_copies
 from expert_agents.registry import checked_weights
 
 from ..parts.adversaries.python import FunctionAdversary, Situation
@@ -19,11 +19,11 @@ class Hooks:
     def __init__(self, rules: Rules, board: Board, learner: Any) -> None:
         self.rules, self.board = rules, board
         size, n = board.weights.shape
-        self.learners = [] if learner is None else [copy.deepcopy(learner) for _ in range(size)]
+        self.learners = [] if learner is None else private_copies(learner, size)
         self.adversaries: list[Any] = []
         if isinstance(rules.adversary, FunctionAdversary):
             rules.adversary.check(rules.constraint)
-            self.adversaries = [copy.deepcopy(rules.adversary) for _ in range(size)]
+            self.adversaries = private_copies(rules.adversary, size)
         #: With shuffled experts, the learner's expert j of game k is expert `order[k, j]`.
         self.order = np.tile(np.arange(n), (size, 1)) if rules.shuffle_experts else None
         self.generators: dict[int, np.random.Generator] = {}

@@ -1,6 +1,6 @@
 """A batch of games as a Stable-Baselines3 `VecEnv`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,11 +16,25 @@ if TYPE_CHECKING:
 else:
     VecEnv = require("stable_baselines3.common.vec_env", "rl").VecEnv
 
+Indices = int | Iterable[int] | None
+SPACES = ("observation_space", "action_space")
+
 
 class ExpertsVecEnv(VecEnv):
     """`num_envs` games of an id, in either seat, stepped by one compiled call.
 
-    The other arguments are those of `gym.make`.
+    Args:
+        env_id: A registered id.
+        num_envs: How many games.
+        **arguments: As for `gym.make`. They cannot be changed later.
+
+    Raises:
+        ValueError: If the id or an argument is wrong.
+        ModuleNotFoundError: Without the `rl` extra.
+
+    Examples:
+        >>> ExpertsVecEnv("ExpertsBall-v0", 8, n_experts=3).reset().shape
+        (8, 3)
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, **arguments: Any) -> None:
@@ -40,16 +54,17 @@ class ExpertsVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         observations, rewards, done, _, report = self.games.step(self._actions)
-        # The games are always reset together, so they end together.
-        last = report.get("final_info", report)
-        infos = [
-            {"regret": regret, "losses": losses, "means": means, "TimeLimit.truncated": False}
-            for regret, losses, means in zip(
-                last["regret"].tolist(), last["losses"], last["means"], strict=True
-            )
-        ]
-        for info, observation in zip(infos, report.get("final_obs", ()), strict=False):
-            info["terminal_observation"] = observation
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in done]
+        for name in ("regret", "losses", "means"):
+            values = report[name]
+            if done.any():  # Those games have restarted, so their last round is reported apart.
+                values[done] = report["final_info"][name][done]
+            for info, value in zip(
+                infos, values.tolist() if values.ndim == 1 else values, strict=True
+            ):
+                info[name] = value
+        for k in np.flatnonzero(done):
+            infos[k]["terminal_observation"] = report["final_obs"][k]
         return observations, rewards.astype(np.float32), done, infos
 
     def get_images(self) -> Sequence[Any]:
@@ -60,19 +75,56 @@ class ExpertsVecEnv(VecEnv):
 
     # The games share one object, which answers for each of them.
 
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self.games, attr_name) for _ in self._get_indices(indices)]
+    def get_attr(self, attr_name: str, indices: Indices = None) -> list[object]:
+        """An attribute of each game, such as `horizon` or `constraint`."""
+        name = f"single_{attr_name}" if attr_name in SPACES else attr_name
+        return [getattr(self.games, name) for _ in self._chosen(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError("indices must name every game, since they share their attributes")
+    def set_attr(self, attr_name: str, value: object, indices: Indices = None) -> None:
+        """Set an attribute of your own on every game.
+
+        Raises:
+            AttributeError: If it is a setting of the game, such as `horizon` or `learner`.
+            ValueError: If `indices` leaves out a game.
+        """
+        self._check_everyone(indices)
         setattr(self.games, attr_name, value)
 
     def env_method(
-        self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any
+        self, method_name: str, *args: Any, indices: Indices = None, **kwargs: Any
     ) -> list[Any]:
-        result = getattr(self.games, method_name)(*args, **kwargs)
-        return [result for _ in self._get_indices(indices)]
+        """Call `reset`, `render` or `get_wrapper_attr` on the games in `indices`, and no others.
 
-    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        Raises:
+            ValueError: For `step`, or for any other method if `indices` leaves out a game.
+        """
+        chosen = self._chosen(indices)
+        if method_name == "reset":
+            return self._reset_some(chosen, *args, **kwargs)
+        if method_name == "render":
+            frames = self.get_images()
+            return [frames[k] for k in chosen]
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(*args, indices=chosen)  # type: ignore[misc]
+        if method_name == "step":
+            raise ValueError("the games step together: call step with an action for each")
+        self._check_everyone(chosen)
+        return [getattr(self.games, method_name)(*args, **kwargs)] * len(chosen)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Indices = None) -> list[bool]:
+        return [False for _ in self._chosen(indices)]
+
+    def _chosen(self, indices: Indices) -> list[int]:
+        return [range(self.num_envs)[k] for k in self._get_indices(indices)]
+
+    def _check_everyone(self, indices: Indices) -> None:
+        if len(set(self._chosen(indices))) < self.num_envs:
+            raise ValueError("indices must name every game, since they share their attributes")
+
+    def _reset_some(
+        self, chosen: list[int], *, seed: int | None = None, options: object = None
+    ) -> list[tuple[np.ndarray, dict[str, float]]]:
+        mask = np.isin(np.arange(self.num_envs), chosen)
+        seeds = [seed] * self.num_envs
+        observations, _ = self.games.reset(seed=seeds, options={"reset_mask": mask})
+        return [(observations[k], {"regret": 0.0}) for k in chosen]

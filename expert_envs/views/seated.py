@@ -1,15 +1,23 @@
 """What every view has in common: the facts of its game, and a screen."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 from gymnasium.error import ResetNeeded
 
 from expert_agents import checks
+from expert_agents.copies import memo_for
 
 from ..game.ids import SHOWN
 from ..game.seats import Seat
 
 RENDER_MODES = SHOWN["render_mode"]
+# A game is built from these once, so setting one later could change only what is reported.
+FIXED = frozenset(
+    {"rules", "seat", "learner", "adversary", "constraint", "noise", "horizon", "shuffle_experts"}
+    | {"n_experts", "means", "radius", "metric", "gap", "sources", "n0", "delta0", "losses"}
+    | {"forecasts", "outcomes", "loss", "quantile", "scale", "num_envs", "autoreset_mode", *SHOWN}
+)
 
 
 class StepAfterEnd(ResetNeeded, RuntimeError, ValueError):
@@ -20,9 +28,16 @@ class StepAfterEnd(ResetNeeded, RuntimeError, ValueError):
 
 
 class SeatedView:
-    """Attributes: `n_experts`, `horizon`, `constraint` and `rules`."""
+    """Attributes: `n_experts`, `horizon`, `constraint` and `rules`. All are read-only."""
 
     render_mode: Any
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in FIXED and "_screen" in vars(self):
+            raise AttributeError(
+                f"{name} is fixed when the environment is made: make another to change it"
+            )
+        super().__setattr__(name, value)
 
     def _sit(self, seat: Seat, render_mode: str | None) -> None:
         if render_mode is not None:
@@ -31,11 +46,18 @@ class SeatedView:
         self.n_experts, self.horizon = self.rules.n_experts, self.rules.horizon
         self.constraint = self.rules.constraint
         self.render_mode = render_mode
-        self._screen: Any = None
+        self._screen: Any = None  # From here on, `FIXED` names are refused.
         if render_mode is not None:
             from .rendering.screen import Screen
 
             self._screen = Screen(seat, render_mode)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        # The game, and Gymnasium's record of its arguments, may hold a trained model.
+        memo.update(memo_for(self) | memo)
+        twin = memo[id(self)] = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def _played(self) -> None:
         """Tell the screen of a reset or a step."""

@@ -1,6 +1,5 @@
 """Adversaries written in Python: a user's function or object, or a policy with `predict`."""
 
-import copy
 import inspect
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
+from expert_agents.copies import loaded_classes, private_copy
 
 from ..constraints.constraint import Constraint
 from .seat import write_observation
@@ -45,7 +45,7 @@ class FunctionAdversary:
     def restarted(self, original: "FunctionAdversary") -> "FunctionAdversary":
         """This adversary at the start of a game. What cannot reset itself is copied afresh."""
         if not hasattr(self.function, "reset"):
-            return copy.deepcopy(original)
+            return private_copy(original)
         self.function.reset()
         return self
 
@@ -61,7 +61,10 @@ class FunctionAdversary:
 
 
 class PolicyAdversary(FunctionAdversary):
-    """An object with SB3's `predict`, trained in the adversary's seat."""
+    """An object with SB3's `predict`, trained in the adversary's seat.
+
+    A Stable-Baselines3 model is shown observations as its `VecNormalize`, if any, would show them.
+    """
 
     state: Any = None
 
@@ -74,6 +77,12 @@ class PolicyAdversary(FunctionAdversary):
                     f"adversary was trained with {name}s of shape {space.shape}, "
                     f"but this game's have shape {(size,)}"
                 )
+        model = self.function
+        if _is_sb3_model(model) and _lost_its_statistics(model, constraint.n_experts):
+            raise ValueError(
+                "adversary was trained under VecNormalize, and loaded without its statistics. "
+                f"Load it as {type(model).__name__}.load(path, env=VecNormalize.load(file, envs))"
+            )
 
     def choose(self, situation: Situation, work: Floats) -> Floats:
         offered = {
@@ -86,17 +95,30 @@ class PolicyAdversary(FunctionAdversary):
             takes_any = any(p.kind is p.VAR_KEYWORD for p in accepted.values())
             self.options = [name for name in offered if takes_any or name in accepted]
         options = {name: offered[name] for name in self.options}
-        answer = self.function.predict(situation.observation, **options)
+        answer = self.function.predict(self._as_trained(situation.observation), **options)
         paired = isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) > 0
         action, self.state = answer if paired else (answer, None)
         constraint = situation.constraint
         action = checks.array("the adversary's action", action, (constraint.n_actions,))
         return constraint._place(action, work)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "PolicyAdversary":
-        # A torch policy keeps no game's state, and cannot be copied once it has trained.
-        if hasattr(getattr(self.function, "policy", self.function), "state_dict"):
-            memo[id(self.function)] = self.function
-        twin = copy.copy(self)
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        return twin
+    def _as_trained(self, observation: Floats) -> Floats:
+        scaler = self.function.get_vec_normalize_env() if _is_sb3_model(self.function) else None
+        return observation if scaler is None else scaler.normalize_obs(observation)
+
+
+def _is_sb3_model(model: object) -> bool:
+    """Whether `predict` is SB3's own. A user's `predict` is given raw observations."""
+    algorithms = loaded_classes(("stable_baselines3.common.base_class", "BaseAlgorithm"))
+    return isinstance(model, algorithms) and model.predict.__module__.startswith(  # type: ignore[attr-defined]
+        ("stable_baselines3.", "sb3_contrib.")
+    )
+
+
+def _lost_its_statistics(model: Any, n_experts: int) -> bool:
+    """Whether a model was trained on normalised observations, and saved without the statistics."""
+    if model.get_vec_normalize_env() is not None or model._last_original_obs is None:
+        return False
+    # `VecNormalize` may have scaled the rewards alone. Then the weights it showed summed to 1.
+    seen = model._last_obs
+    return seen is None or not np.allclose(np.abs(seen[:, :n_experts]).sum(axis=1), 1, atol=1e-5)

@@ -1,8 +1,10 @@
+import copy
 import warnings
 
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from stable_baselines3 import A2C, PPO, SAC
 from stable_baselines3.common.callbacks import EvalCallback
 from stable_baselines3.common.env_checker import check_env
@@ -10,7 +12,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor, VecNormalize
-from support import GAMES, SEATS
+from support import GAMES, SEATS, PlainHedge
 
 import expert_envs as ee
 from expert_agents import CARL
@@ -106,3 +108,101 @@ def test_sb3s_wrappers_and_workers():
     monitor.reset()
     info = [monitor.step(np.ones(10))[4] for _ in range(8)][-1]
     assert info["episode"]["r"] == pytest.approx(info["regret"], abs=1e-6)
+
+
+SMALL = {"horizon": 8, "n_experts": 3}
+
+
+def normalised(**options):
+    return VecNormalize(ee.ExpertsVecEnv(ID, 2, seat="adversary", **SMALL), **options)
+
+
+def regret_against(adversary):
+    return ee.simulate(ID, "hedge", runs=2, seed=4, adversary=adversary, **SMALL).final
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return PPO("MlpPolicy", normalised(), n_steps=32, seed=0, verbose=1).learn(128)
+
+
+def test_a_model_is_shown_what_vec_normalize_showed_it(trained):
+    class Wrapper:
+        model, scaler = None, None
+
+        def predict(self, observation):
+            return self.model.predict(self.scaler.normalize_obs(observation), deterministic=True)
+
+    wrapper, envs = Wrapper(), trained.get_env()
+    wrapper.model, wrapper.scaler, envs.training = trained, envs, False
+    envs.seed(4)
+    observations = envs.reset()
+    for _ in range(8):
+        observations, _, _, infos = envs.step(trained.predict(observations, deterministic=True)[0])
+    for adversary in (trained, wrapper):
+        np.testing.assert_allclose(regret_against(adversary), [i["regret"] for i in infos], 1e-5)
+    copy.deepcopy(gym.make(ID, adversary=wrapper, **SMALL))
+
+
+def test_a_model_loaded_without_its_statistics_is_refused(trained, tmp_path):
+    trained.save(tmp_path / "model")
+    trained.get_env().save(tmp_path / "statistics")
+    with pytest.raises(ValueError, match="without its statistics"):
+        regret_against(PPO.load(tmp_path / "model"))
+    envs = VecNormalize.load(tmp_path / "statistics", normalised().venv)
+    loaded = PPO.load(tmp_path / "model", env=envs)
+    assert np.array_equal(regret_against(loaded), regret_against(trained))
+    rewards_only = PPO("MlpPolicy", normalised(norm_obs=False), n_steps=32).learn(64)
+    rewards_only.save(tmp_path / "raw")
+    assert np.array_equal(regret_against(PPO.load(tmp_path / "raw")), regret_against(rewards_only))
+
+
+def test_a_learner_may_hold_a_trained_model(trained):
+    learner = PlainHedge(3)
+    learner.model = trained
+    ours, plain = (ee.simulate(ID, one, runs=2, **SMALL).final for one in (learner, PlainHedge))
+    assert np.array_equal(ours, plain)
+
+
+def test_each_game_has_its_own_stateful_module():
+    class Counter(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("calls", torch.zeros(1))
+
+        def predict(self, observation):
+            self.calls += 1
+            return np.cos(self.calls.item() * np.arange(1, 4))
+
+    module = Counter()
+    envs = gym.make_vec(ID, 3, adversary=module, **SMALL)
+    envs.reset(seed=0)
+    for _ in range(4):
+        means = envs.step(np.ones((3, 3)))[4]["means"]
+        assert (means == means[0]).all()
+    assert module.calls == 0
+
+
+def test_resetting_one_game_leaves_the_others_alone():
+    game = {"horizon": 3, "seat": "adversary"}
+    native, dummy = ee.ExpertsVecEnv(ID, 3, **game), make_vec_env(ID, 3, seed=7, env_kwargs=game)
+    native.seed(7)
+    np.testing.assert_equal(native.reset(), dummy.reset())
+    for t, actions in enumerate(np.random.default_rng(0).normal(size=(9, 3, 10))):
+        ours, theirs = native.step(actions), dummy.step(actions)
+        for info in theirs[3]:
+            info.pop("episode", None)
+        np.testing.assert_equal(ours, theirs)
+        if t in (0, 4):
+            call = {"indices": [0], "seed": 3} if t else {"indices": -1}
+            np.testing.assert_equal(*(e.env_method("reset", **call) for e in (native, dummy)))
+    assert native.get_attr("action_space") == dummy.get_attr("action_space")
+
+
+@pytest.mark.parametrize("name", ["horizon", "learner", "radius", "constraint", "render_mode"])
+def test_a_setting_cannot_be_changed_later(name):
+    with pytest.raises(AttributeError, match=f"{name} is fixed"):
+        ee.ExpertsVecEnv(ID, 2).set_attr(name, 5)
+    for env in (gym.make(ID), gym.make_vec(ID, 2), ee.parallel_env(ID)):
+        with pytest.raises(AttributeError, match=f"{name} is fixed"):
+            setattr(env.unwrapped, name, 5)
