@@ -11,6 +11,7 @@ from pathlib import Path
 
 import typer
 
+from ..console import SPELL_OUT
 from ..version import __version__
 
 
@@ -41,7 +42,7 @@ def main(arguments: list[str] | None = None) -> int:
     # So that `module:Class` is found; last, so that it hides nothing that is installed.
     sys.path.append(str(Path.cwd()))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(errors=SPELL_OUT)
     try:
         return make_app()(arguments, prog_name="expert-envs", standalone_mode=False) or 0
     except (ValueError, TypeError, OSError, ImportError, ArithmeticError, MemoryError) as error:

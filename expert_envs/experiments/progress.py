@@ -1,5 +1,6 @@
 """A progress bar that shows itself only when someone is waiting."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -50,5 +51,7 @@ def _bar() -> Any:
         TimeRemainingColumn(),
         console=console,
         transient=True,
+        # Printed lines go above the bar only if they were bound for a terminal anyway.
+        redirect_stdout=sys.stdout.isatty(),
         disable=not console.is_terminal,
     )

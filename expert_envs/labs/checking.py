@@ -11,6 +11,7 @@ import numpy as np
 
 from expert_agents import checks
 
+from ..console import printable
 from .expecting import BLANK, Wrong
 
 LABS = {
@@ -36,7 +37,7 @@ class Verdict:
         return self.passed
 
     def __repr__(self) -> str:
-        return f"{'✅' if self.passed else '❌'} {self.exercise}: {self.message}"
+        return printable(f"{'✅' if self.passed else '❌'} {self.exercise}: {self.message}")
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return {VERDICT_TYPE: vars(self)}

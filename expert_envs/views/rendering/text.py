@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...console import printable
 from .scene import Row, Scene
 
 BAR = 20
@@ -17,7 +18,7 @@ def draw_text(scene: Scene) -> str:
         "* effective expert",
         f"regret {scene.regret:.3f}  {_sparkline(scene.regrets)}",
     ]
-    return "\n".join(lines) + "\n"
+    return printable("\n".join(lines) + "\n")
 
 
 def _line(row: Row) -> str:
