@@ -10,7 +10,6 @@ from expert_agents.vectors import copy
 
 from ...parts.adversaries.positions import Positions, find_slot, make_canonical
 from .lattice import Lattice
-from .opponent import Opponent
 
 Indices = NDArray[np.int32]
 # Numbers in one block of positions: small enough to stay in the processor's cache.
@@ -41,6 +40,13 @@ def expand(
                 positions.slots[slot] = found
             successors[row, outcome] = positions.slots[slot] - 1
     return found
+
+
+@kernel
+def locate(positions: Positions, given: Floats, rows: NDArray[np.int64], orders: Floats) -> None:
+    for k in range(len(given)):
+        make_canonical(positions, given[k], orders[k])
+        rows[k] = positions.slots[find_slot(positions, given[k])] - 1
 
 
 @kernel
@@ -91,7 +97,15 @@ class Induction:
         rise = lattice.shifts @ lattice.basis[:, 0]
         self.share = lattice.shifts * rise / max(lattice.shifts.sum(), 1)
 
-    def solve(self, opponent: Opponent, report: Callable[[int], None]) -> float:
+    def locate(self, given: Floats) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        """The row of each position, and which of its coordinates each of the row's stands for."""
+        rows, orders = np.empty(len(given), np.int64), np.empty(given.shape)
+        locate(self.positions, given.copy(), rows, orders)
+        return rows, orders.astype(np.intp)
+
+    def solve(
+        self, weights: Callable[[int, slice], Floats], report: Callable[[int], None]
+    ) -> float:
         """Fill in the policy, and return the expected regret that it forces."""
         lattice = self.lattice
         moves, outcomes = np.nonzero(lattice.chances)
@@ -100,12 +114,12 @@ class Induction:
         gains = lattice.points.T - lattice.chances @ lattice.steps @ self.share
         later, values = np.empty((2, self.sizes[-1]))
         for block in self._blocks(self.horizon):
-            best = self._totals(self.horizon, block).min(axis=1)
+            best = self.totals(self.horizon, block).min(axis=1)
             later[block] = self.rows[block] @ self.share - best
         for t in reversed(range(self.horizon)):
             policy = self.policy[self.starts[t] :]
             for block in self._blocks(t):
-                paid = opponent.weights(t, self._totals(t, block)) @ gains
+                paid = weights(t, block) @ gains
                 best_moves(
                     paid, chances, self.successors[block], later, values[block], policy[block]
                 )
@@ -117,7 +131,7 @@ class Induction:
         length = 1 + BLOCK // max(self.lattice.points.shape)
         return [slice(k, min(k + length, self.sizes[t])) for k in range(0, self.sizes[t], length)]
 
-    def _totals(self, t: int, block: slice) -> Floats:
+    def totals(self, t: int, block: slice) -> Floats:
         totals = self.rows[block] @ self.lattice.basis
         if self.lattice.base.any():
             totals += t * self.lattice.base

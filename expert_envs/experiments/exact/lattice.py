@@ -3,10 +3,12 @@
 import itertools
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from expert_agents import checks
 from expert_agents.compiled import Floats
 
 from ...game.rules import Rules
@@ -17,6 +19,15 @@ from ...parts.constraints.mixture import Mixture
 from ...parts.noise import Bernoulli, Correlated, Noise, NoNoise
 
 MAX_OUTCOMES = 4096
+# The most numbers in a table with a row for each move and a column for each expert.
+MAX_TABLE = 4 * 10**7
+
+
+class TooLarge(ValueError):
+    """The game is beyond a limit on time or memory."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"the game is too large to solve: {reason}")
 
 
 @dataclass
@@ -34,6 +45,16 @@ class Lattice:
     groups: Floats
     shifts: Floats
 
+    @cached_property
+    def outcomes(self) -> Floats:
+        """The losses of each outcome."""
+        return self.base + self.steps @ self.basis
+
+    @property
+    def random(self) -> bool:
+        """Whether some move leaves the outcome to chance."""
+        return np.count_nonzero(self.chances) > len(self.chances)
+
     def size(self, rounds: int) -> int:
         """At least the number of positions that this many rounds can reach."""
         if not len(self.experts):
@@ -49,6 +70,23 @@ class Lattice:
 
         return count(0) - (count(1) if any(shifted) else 0)
 
+    def check_size(self, horizon: int, max_work: float, cost: float, kept: float = 0) -> None:
+        """Refuse a game whose positions each take `cost` more nanoseconds and `kept` numbers."""
+        moves, n = self.points.shape
+        # Far past any limit, a count may not fit a float.
+        sizes = [float(min(self.size(horizon * k // 32), 10**200)) for k in range(33)]
+        positions = max(np.trapezoid(sizes, dx=horizon / 32), horizon)
+        each = cost + np.count_nonzero(self.chances) + moves * n / 8
+        work = positions * each + 20_000 * horizon + 50 * sizes[-1] * len(self.steps)
+        numbers = positions * (kept + 0.5)
+        numbers += sizes[-1] * (len(self.steps) / 2 + 2 * len(self.basis) + 10)
+        if work > max_work or numbers > checks.MAX_CELLS:
+            raise TooLarge(
+                f"about {positions:.1e} positions, which take {work:.1e} steps (max_work is "
+                f"{max_work:.1e}) and {8e-9 * numbers:.2g} GB "
+                f"(the limit is {8e-9 * checks.MAX_CELLS:g})"
+            )
+
 
 def make_lattice(rules: Rules, resolution: int | None, symmetric: bool, shiftable: bool) -> Lattice:
     """`symmetric`: the learner treats experts alike. `shiftable`: it sees only differences."""
@@ -57,7 +95,7 @@ def make_lattice(rules: Rules, resolution: int | None, symmetric: bool, shiftabl
     if resolution is None:
         resolution = 1 if isinstance(constraint, Box) else 4
     if isinstance(constraint, Mixture):
-        sources = np.unique(constraint.sources, axis=0)
+        sources = _distinct(constraint.sources)
         if isinstance(noise, NoNoise) or not (sources % 1).any():
             return _source_counts(sources)
     if not isinstance(noise, Bernoulli | Correlated | NoNoise):
@@ -83,7 +121,7 @@ def make_lattice(rules: Rules, resolution: int | None, symmetric: bool, shiftabl
 def _source_counts(sources: Floats) -> Lattice:
     """A position counts how often each source but the first was emitted."""
     k = len(sources)
-    _check_outcomes(k)
+    _check_moves(*sources.shape)
     steps, apart = np.eye(k)[:, 1:].copy(), np.arange(k - 1.0)
     basis = sources[1:] - sources[0]
     return Lattice(
@@ -96,7 +134,7 @@ def _grid(
 ) -> Lattice:
     """No noise: each mean is played at `resolution` + 1 levels."""
     low, high = constraint.extent
-    steps = _cube(resolution, len(free))
+    steps = _cube(resolution, free, constraint)
     basis = _axes(constraint, free) * (high - low) / resolution
     points = (low + steps @ basis).clip(low, high)
     inside = [constraint.contains(point) for point in points]
@@ -122,22 +160,23 @@ def _coins(
     losses in each mean, so sources and a box's corners are then the only moves that matter.
     """
     low, high = constraint.extent
-    steps, basis = _cube(1, len(free)), _axes(constraint, free)
+    steps, basis = _cube(1, free, constraint), _axes(constraint, free)
     exact = isinstance(constraint, Mixture) or np.array_equal(low, high)
     exact |= isinstance(constraint, Box) and noise.parameter == 0
     if isinstance(constraint, Mixture):
         points = constraint.sources
     elif isinstance(constraint, Box):
-        shares = _cube(1 if exact else resolution, len(free)) @ basis / (1 if exact else resolution)
+        levels = 1 if exact else resolution
+        shares = _cube(levels, free, constraint) @ basis / levels
         points = (1 - shares) * low + shares * high
     else:
-        directions = (2 * _cube(resolution, len(free)) - resolution) @ basis
+        directions = (2 * _cube(resolution, free, constraint) - resolution) @ basis
         points = np.array([constraint._furthest(direction) for direction in directions])
         if 2 * len(points) <= MAX_OUTCOMES:  # An inner point can be the better move: it is noisier.
             inner = [constraint.place(direction / resolution) for direction in directions]
             points = np.vstack([points, inner])
-    points = np.unique(points, axis=0)
-    _check_outcomes(len(points))
+    points = _distinct(points)
+    _check_moves(len(points), constraint.n_experts)
     if isinstance(constraint, ContaminationBall) and constraint.radius > 0:
         own = ((points - low) / (high - low)).clip(0, 1)
         chances = constraint.radius * _chances(own[:, free], steps, noise)
@@ -160,23 +199,31 @@ def _chances(means: Floats, outcomes: Floats, noise: Noise) -> Floats:
     return (1 - noise.parameter) * independent + noise.parameter * np.maximum(ceiling - floor, 0)
 
 
-def _cube(resolution: int, dimensions: int) -> Floats:
-    if dimensions * math.log2(resolution + 1) > math.log2(MAX_OUTCOMES):
-        _refuse(f"{resolution + 1}^{dimensions}")
-    return np.array(list(itertools.product(range(resolution + 1), repeat=dimensions)), float)
+def _cube(resolution: int, free: NDArray[np.intp], constraint: Constraint) -> Floats:
+    """Every choice of a level for each free expert, once it is known that they will fit."""
+    if len(free) * math.log2(resolution + 1) > math.log2(MAX_OUTCOMES):
+        _refuse(f"{resolution + 1}^{len(free)}")
+    _check_moves((resolution + 1) ** len(free), constraint.n_experts)
+    return np.array(list(itertools.product(range(resolution + 1), repeat=len(free))), float)
+
+
+def _distinct(points: Floats) -> Floats:
+    # `np.unique` would make a field of each column, which takes minutes for a million experts.
+    return np.array(list({point.tobytes(): point for point in points}.values()))
 
 
 def _axes(constraint: Constraint, experts: NDArray[np.intp]) -> Floats:
     return (experts[:, None] == np.arange(constraint.n_experts)).astype(float)
 
 
-def _check_outcomes(count: int) -> None:
+def _check_moves(count: int, n_experts: int) -> None:
     if count > MAX_OUTCOMES:
         _refuse(f"{count:,}")
+    if count * n_experts > MAX_TABLE:
+        raise TooLarge(
+            f"{count:,} moves for {n_experts:,} experts come to more than {MAX_TABLE:,} numbers"
+        )
 
 
 def _refuse(size: str) -> None:
-    raise ValueError(
-        f"the game is too large to solve: a round has {size} moves or outcomes, "
-        f"and the limit is {MAX_OUTCOMES}"
-    )
+    raise TooLarge(f"a round has {size} moves or outcomes, and the limit is {MAX_OUTCOMES}")

@@ -1,19 +1,32 @@
 """The highest expected regret that a constraint can force on a learner."""
 
-from dataclasses import dataclass
+import copy
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from expert_agents import checks
+from expert_agents.compiled import Floats
+from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
 from ...game.seats import vacate_adversary
 from ...parts.adversaries.exact import ExactAdversary
 from ..progress import progress_bar
+from ..simulate import simulate
+from .declared import DeclaredWeights, is_built_in
 from .induction import Induction
-from .lattice import MAX_OUTCOMES, Lattice, make_lattice
-from .opponent import Opponent
+from .lattice import MAX_OUTCOMES, Lattice, TooLarge, make_lattice
+from .states import first_state
+from .verification import SAMPLED_STATES, TOLERANCE, Disagreement, VerifiedWeights
+
+# Rounds in which a user's learner is tried before the size of the whole game is looked at.
+OPENING = 4
+REPLAYS = 50
 
 
 @dataclass(frozen=True)
@@ -61,40 +74,121 @@ def worst_case(
     if resolution is not None:
         resolution = checks.count("resolution", resolution, MAX_OUTCOMES)
     max_work = checks.positive("max_work", max_work)
-    rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
-    opponent = Opponent(learner, rules.n_experts, rules.horizon)
-    if rules.shuffle_experts and not opponent.symmetric:
-        raise ValueError("shuffle_experts cannot be solved for a learner that tells experts apart")
-    lattice = make_lattice(rules, resolution, opponent.symmetric, opponent.shiftable)
-    _check_size(lattice, opponent, rules.horizon, max_work)
-    induction = Induction(lattice, rules.horizon)
-    positions = int(induction.starts[-1])
-    with progress_bar("Solving", positions, progress) as report:
-        regret = induction.solve(opponent, report)
-    adversary = ExactAdversary(
-        rules.constraint,
-        induction.positions,
-        outcomes=lattice.base + lattice.steps @ lattice.basis,
-        steps=lattice.steps,
-        actions=np.array([rules.constraint.action_for(point) for point in lattice.points]),
-        experts=lattice.experts,
-        starts=induction.starts,
-        policy=induction.policy,
-    )
-    return WorstCase(regret, lattice.exact, adversary, positions)
+    return _Problem(env_id, learner, resolution, max_work, progress, env_kwargs).solve()
 
 
-def _check_size(lattice: Lattice, opponent: Opponent, horizon: int, max_work: float) -> None:
-    moves, n = lattice.points.shape
-    # Far past any limit, a count may not fit a float.
-    sizes = [float(min(lattice.size(horizon * k // 32), 10**200)) for k in range(33)]
-    positions = max(np.trapezoid(sizes, dx=horizon / 32), horizon)
-    each = opponent.cost(n, horizon) + np.count_nonzero(lattice.chances) + moves * n / 8
-    work = positions * each + 20_000 * horizon + 50 * sizes[-1] * len(lattice.steps)
-    numbers = positions / 2 + sizes[-1] * (len(lattice.steps) / 2 + 2 * len(lattice.basis) + 10)
-    if work > max_work or numbers > checks.MAX_CELLS:
-        raise ValueError(
-            f"the game is too large to solve: about {positions:.1e} positions, which take "
-            f"{work:.1e} steps (max_work is {max_work:.1e}) and {8e-9 * numbers:.2g} GB "
-            f"(the limit is {8e-9 * checks.MAX_CELLS:g})"
+class _Problem:
+    """One call's arguments."""
+
+    def __init__(
+        self,
+        env_id: str,
+        learner: Any,
+        resolution: int | None,
+        max_work: float,
+        progress: bool,
+        env_kwargs: dict[str, Any],
+    ) -> None:
+        self.env_id, self.env_kwargs, self.given = env_id, env_kwargs, learner
+        self.resolution, self.max_work, self.progress = resolution, max_work, progress
+        self.rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
+        self.learner = fresh_learner(learner, self.rules.n_experts, self.rules.horizon)
+
+    def solve(self) -> WorstCase:
+        if "rng" in inspect.signature(self.learner.reset).parameters:
+            raise self._refusal("it draws random numbers, so the losses do not fix its weights")
+        if is_built_in(self.learner):
+            return self._declared()
+        # Each symmetry is taken to hold until the learner is seen to break it.
+        for symmetric, shiftable in [(True, True), (False, True), (True, False), (False, False)]:
+            if self.rules.shuffle_experts and not symmetric:
+                continue
+            lattice = make_lattice(self.rules, self.resolution, symmetric, shiftable)
+            try:
+                return self._verified(lattice)
+            except Disagreement as found:
+                self._check_order(lattice, found)
+        if self.rules.shuffle_experts:
+            raise self._refusal("it tells experts apart, and shuffle_experts hides which is which")
+        raise self._refusal("its state is more than the summed losses and the round")
+
+    def _declared(self) -> WorstCase:
+        if not self.learner.path_independent:
+            raise self._refusal("its state is more than the summed losses and the round")
+        lattice = make_lattice(self.rules, self.resolution, symmetric=True, shiftable=True)
+        lattice.check_size(self.rules.horizon, self.max_work, 150 + 3 * self.rules.n_experts)
+        induction, weights = Induction(lattice, self.rules.horizon), DeclaredWeights(self.learner)
+        best = self._best(induction, lambda t, rows: weights(t, induction.totals(t, rows)))
+        if lattice.random:
+            return best
+        # Rounding in a long game's sums can break a tie that the lattice keeps.
+        forced = float(self._replay(best, record=1).final[0])
+        return (
+            best
+            if np.isclose(forced, best.regret, 1e-9)
+            else replace(best, regret=forced, exact=False)
         )
+
+    def _verified(self, lattice: Lattice) -> WorstCase:
+        n, horizon = self.rules.n_experts, self.rules.horizon
+        cost = SAMPLED_STATES * len(lattice.steps) * first_state(self.learner, n).cost
+        with suppress(TooLarge):
+            lattice.check_size(OPENING, self.max_work / 100, cost, n)
+            opening = VerifiedWeights(self.learner, Induction(lattice, min(OPENING, horizon)))
+            opening.explore(0, lambda done: None)
+        lattice.check_size(horizon, self.max_work, cost, n)
+        induction = Induction(lattice, horizon)
+        weights = VerifiedWeights(self.learner, induction)
+        # With no claim to be exact and no noise, one replay settles what the adversary forces.
+        proof_work = self.max_work if lattice.exact or lattice.random else 0
+        with progress_bar("Checking the learner", len(weights.table), self.progress) as report:
+            weights.explore(proof_work, report)
+        best = self._best(induction, weights)
+        exchangeable = len(lattice.experts) == n and not lattice.groups[:n].any()
+        if weights.proven and (exchangeable or not self.rules.shuffle_experts) and lattice.random:
+            return best
+        runs = REPLAYS if lattice.random or self.rules.shuffle_experts else 1
+        played = self._replay(best, runs=runs, history=True)
+        weights.check_play(played.losses, played.weights)
+        proven = weights.proven and (exchangeable or not self.rules.shuffle_experts)
+        return replace(best, exact=best.exact and proven)
+
+    def _best(self, induction: Induction, weights: Callable[[int, slice], Floats]) -> WorstCase:
+        lattice, constraint = induction.lattice, self.rules.constraint
+        positions = int(induction.starts[-1])
+        with progress_bar("Solving", positions, self.progress) as report:
+            regret = induction.solve(weights, report)
+        adversary = ExactAdversary(
+            constraint,
+            induction.positions,
+            outcomes=lattice.outcomes,
+            steps=lattice.steps,
+            actions=np.array([constraint.action_for(point) for point in lattice.points]),
+            experts=lattice.experts,
+            starts=induction.starts,
+            policy=induction.policy,
+        )
+        return WorstCase(regret, lattice.exact, adversary, positions)
+
+    def _replay(self, best: WorstCase, **options: Any) -> Any:
+        game = self.env_kwargs | {"adversary": best.adversary}
+        return simulate(self.env_id, self.given, progress=False, **options, **game)
+
+    def _check_order(self, lattice: Lattice, found: Disagreement) -> None:
+        """Refuse the learner if another history with the very same sums changes its weights."""
+        for position, weights in [] if self.rules.shuffle_experts else found.histories:
+            totals, learner = (
+                found.rounds * lattice.base + position @ lattice.basis,
+                copy.deepcopy(self.learner),
+            )
+            for earlier in range(found.rounds):
+                learner.update((totals - earlier).clip(0, 1))
+            if np.abs(learner.weights - weights).max() > 1000 * TOLERANCE:
+                sums = np.array2string(totals, threshold=12, separator=", ")
+                raise self._refusal(
+                    "its state is more than the summed losses and the round: two histories of "
+                    f"{found.rounds} rounds that both sum to {sums} give it different weights"
+                )
+
+    def _refusal(self, reason: str) -> ValueError:
+        return ValueError(f"learner {learner_label(self.given)} cannot be solved exactly: {reason}")
