@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -19,18 +19,28 @@ from .options import (
 )
 from .output import check_paths, print_table, save_plot
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 SHOWN = 200
 
 
 @game_options
 def command(
     grid: Annotated[
-        list[str], Option(metavar="NAME=A,B,C", help="An argument and its values. Repeat it.")
+        list[str],
+        Option(
+            metavar="NAME=A,B,C",
+            help="An argument, or an option such as learner.rate, and its values. Repeat it.",
+        ),
     ],
     env_id: EnvId = "ExpertsBall-v0",
     learners: Learners = None,
     runs: Runs = 100,
     seed: Seed = 0,
+    regret_quantile: Annotated[
+        float | None, Option(help="Also report the regret to the best such share of the experts.")
+    ] = None,
     scheduler: Annotated[str | None, Option(help="A Dask scheduler's address.")] = None,
     output: Annotated[
         Path | None,
@@ -42,7 +52,6 @@ def command(
     """Play learners on every combination of some arguments' values."""
     from expert_agents.extras import require
 
-    from ..experiments.simulation import half_width
     from ..experiments.sweeps.sweep import sweep
 
     check_paths(plot, None if output and output.suffix == ".sqlite" else output)
@@ -58,22 +67,32 @@ def command(
         options: dict[str, Any] = {
             "runs": runs,
             "seed": seed,
+            "regret_quantile": regret_quantile,
             "executor": executor,
             "output": output,
         }
         frame = sweep(env_id, names, axes, **options, **env_kwargs)
-    cells = frame.groupby([*axes, "learner"], sort=False, dropna=False)["regret"]
-    rows = [(*key, f"{r.mean():.3f}", f"{half_width(r.to_numpy()):.3f}") for key, r in cells]
-    title = f"{env_id}: {len(rows)} cells of {runs} runs" + f"; the first {SHOWN}" * (
-        len(rows) > SHOWN
-    )
-    print_table(title, (*axes, "learner", "regret", "± 95%"), rows[:SHOWN])
+    _summarise(env_id, frame, runs)
     if output:
         print(f"Saved {output}")
     if plot:
         from ..plots.sweep import plot_sweep
 
-        save_plot(plot_sweep(frame), plot)
+        save_plot(plot_sweep(frame, y=frame.columns[-1]), plot)
+
+
+def _summarise(env_id: str, frame: "pd.DataFrame", runs: int) -> None:
+    from ..experiments.simulation import half_width
+
+    shown, cells = frame.iloc[: SHOWN * runs], len(frame) // runs
+    header = list(frame.loc[:, :"learner"])
+    columns = [shown[name].iloc[::runs].tolist() for name in header]
+    for name in frame.loc[:, "regret":]:
+        regrets = shown[name].to_numpy().reshape(-1, runs).T
+        header += [name.replace("_", " "), "± 95%"]
+        columns += [[f"{x:.3f}" for x in row] for row in (regrets.mean(0), half_width(regrets))]
+    title = f"{env_id}: {cells} cells of {runs} runs" + f"; the first {SHOWN}" * (cells > SHOWN)
+    print_table(title, header, zip(*columns, strict=True))
 
 
 def _axis(setting: str) -> tuple[str, list[Any]]:

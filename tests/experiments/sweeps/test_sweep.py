@@ -10,7 +10,7 @@ import pytest
 from support import DATA, PlainHedge
 
 import expert_envs as ee
-from expert_agents import CARL
+from expert_agents import CARL, make_learner
 
 SWEEP = {
     "env_id": "ExpertsBall-v0",
@@ -148,6 +148,13 @@ def test_another_file_is_left_alone(tmp_path):
         ({"learners": []}, "learners"),
         ({"learners": ["carl", "karl"]}, "karl"),
         ({"executor": 4}, "executor"),
+        ({"regret_quantile": 2}, "regret_quantile"),
+        ({"grid": {"rate": [1]}}, "write 'learner.rate'"),
+        ({"grid": {"learner.rate": [1, -1]}}, "rate"),
+        ({"grid": {"learner.speed": [1]}}, "hedge has no option 'speed'"),
+        ({"grid": {"karl.rate": [1]}}, "karl"),
+        ({"grid": {"learner.rate": [1], "carl.rate": [1]}}, "twice"),
+        ({"grid": {"learner.rate": [1]}, "learners": CARL(10)}, "pass its class"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_it_starts(tmp_path, change, cause):
@@ -174,3 +181,56 @@ def test_the_same_numbers_spelt_otherwise_resume(tmp_path):
         executor=Budgeted(0),
     )
     assert again["regret"].equals(first["regret"])
+
+
+def test_a_grid_varies_options_and_reports_quantile_regret(tmp_path):
+    grid = {"learner.rate": [0.5, 2], "regret_quantile": [0.5, None]}
+    sweep = SWEEP | {"grid": grid, "output": tmp_path / "sweep.sqlite"}
+    frame = ee.sweep(**sweep)
+    for (rate, learner), cell in frame.dropna().groupby(["learner.rate", "learner"]):
+        built = make_learner(learner, 10, rate=rate)
+        run = ee.simulate(SWEEP["env_id"], built, runs=3, seed=4, horizon=20, regret_quantile=0.5)
+        assert np.array_equal(cell["regret"], run.final)
+        assert np.array_equal(cell["quantile_regret"], run.quantile_regret[:, -1])
+    assert frame["quantile_regret"].count() == 12
+    pd.testing.assert_frame_equal(ee.sweep(**sweep, executor=Budgeted(0)), frame, check_exact=True)
+
+
+def test_an_option_may_belong_to_one_learner():
+    frame = ee.sweep(**SWEEP | {"learners": ["ftl", "carl"], "grid": {"carl.rate": [1, 2]}})
+    means = frame.groupby(["learner", "carl.rate"])["regret"].mean()
+    assert means["ftl"].nunique() == 1 and means["carl"].nunique() == 2
+
+
+@pytest.mark.parametrize("seed", [2**53, 2**63 - 2, 2**64 - 2])
+def test_large_seeds_keep_every_digit(seed):
+    assert ee.sweep(**SWEEP | {"seed": seed})["seed"].tolist() == [seed, seed + 1, seed + 2] * 8
+
+
+def test_an_open_reader_does_not_stop_a_sweep(tmp_path):
+    path = tmp_path / "sweep.sqlite"
+    with pytest.raises(ConnectionError):
+        ee.sweep(**SWEEP, output=path, executor=Budgeted(3))
+    with closing(sqlite3.connect(path)) as reader:
+        rows = reader.execute("SELECT * FROM cells")
+        rows.fetchone()
+        ee.sweep(**SWEEP, output=path)
+    ee.sweep(**SWEEP, output=path, executor=Budgeted(0))
+
+
+def test_cells_wait_while_the_file_is_locked(tmp_path):
+    path = shutil.copy(DATA / "sweep-v1.sqlite", tmp_path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as other:
+        other.execute("DELETE FROM cells WHERE number > 2")
+        other.execute("BEGIN IMMEDIATE")
+        ee.sweep(**SWEEP, output=path, progress=lambda done: done == 6 and other.rollback())
+    frame = ee.sweep(**SWEEP, output=path, executor=Budgeted(0))
+    pd.testing.assert_frame_equal(frame, ee.sweep(**SWEEP))
+
+
+def test_a_file_that_shares_a_settings_name_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ee.sweep(**SWEEP, adversary="random", output="sweep.sqlite")
+    for name in ("none", "random"):
+        (tmp_path / name).write_text("notes")
+    ee.sweep(**SWEEP, adversary="random", output="sweep.sqlite", executor=Budgeted(0))
