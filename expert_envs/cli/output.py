@@ -1,5 +1,6 @@
 """What commands print and save."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ def check_destination(path: Path) -> None:
     if not path.resolve().parent.is_dir() or path.is_dir():
         problem = "it is a folder" if path.is_dir() else "its folder does not exist"
         raise ValueError(f"cannot write {path}: {problem}")
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise ValueError(f"cannot write {path}: its folder is read-only")
 
 
 def check_paths(plot: Path | None = None, output: Path | None = None) -> None:

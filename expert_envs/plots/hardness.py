@@ -1,6 +1,7 @@
-"""The talk's two pictures of hardness."""
+"""Two pictures of what makes a constraint hard."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -9,11 +10,26 @@ from expert_agents import checks
 from ..game.ids import FIVE_EXPERTS
 from ..parts.constraints.ball import Ball
 from ..parts.constraints.mixture import Mixture
-from .style import BLUE, GREY, PALETTE, VERMILION, panels
+from .style import BLUE, GREY, PALETTE, VERMILION, figure_of, panels
 
 
 def plot_staircase(means: ArrayLike = (0.3, 0.4, 0.5, 0.6, 0.7), metric: str = "linf") -> Figure:
-    """N0 and 1/Δ0 as a ball grows: 1/Δ0 climbs until another expert becomes effective."""
+    """N0 and 1/Δ0 as a ball grows: 1/Δ0 climbs until another expert becomes effective.
+
+    Args:
+        means: The centre of the ball.
+        metric: `"linf"`, `"l2"`, `"l1"` or `"contamination"`.
+
+    Returns:
+        A figure of two panels, which run from radius 0 until every expert is effective.
+
+    Raises:
+        ValueError: If a mean is outside [0, 1], or the metric is unknown.
+
+    Examples:
+        >>> [ax.get_ylabel() for ax in plot_staircase([0.2, 0.5, 0.6], "l2").axes]
+        ['N0', '1/Δ0']
+    """
     n_experts = Ball(means, 0, metric).n_experts
     reaches = np.geomspace(1e-3, 1 if metric == "contamination" else 2, 80)
     reach = next(r for r in reaches if Ball(means, r, metric).hardness().n0 == n_experts)
@@ -32,11 +48,26 @@ def plot_staircase(means: ArrayLike = (0.3, 0.4, 0.5, 0.6, 0.7), metric: str = "
     return figure
 
 
-def plot_effective_experts(sources: ArrayLike = FIVE_EXPERTS) -> Figure:
-    """Mean losses along the mixtures of two sources. Effective experts touch the lower envelope."""
+def plot_effective_experts(sources: ArrayLike = FIVE_EXPERTS, *, ax: Axes | None = None) -> Figure:
+    """Mean losses along the mixtures of two sources. Effective experts touch the lower envelope.
+
+    Args:
+        sources: Two rows of mean losses, with a column for each expert.
+        ax: Axes to draw on. By default, those of a new figure.
+
+    Returns:
+        The figure.
+
+    Raises:
+        ValueError: If there are not two sources, or a mean is outside [0, 1].
+
+    Examples:
+        >>> plot_effective_experts([[0, 1, 0.6], [1, 0, 0.6]]).axes[0].get_title()
+        'N = 3, N0 = 2, Δ0 = 0.1'
+    """
     ends = checks.array("sources", sources, (2, None), 0, 1)
     hardness = Mixture(ends).hardness()
-    figure, ax = panels(size=(7.2, 4))
+    ax = panels(size=(7.2, 4))[1] if ax is None else ax
     shares = np.linspace(0, 1, 501)
     means = np.outer(1 - shares, ends[0]) + np.outer(shares, ends[1])
     ax.plot(shares, means.min(axis=1), color=GREY, linewidth=9, alpha=0.35, label="the best mean")
@@ -48,5 +79,5 @@ def plot_effective_experts(sources: ArrayLike = FIVE_EXPERTS) -> Figure:
         ylabel="mean loss",
         title=f"N = {ends.shape[1]}, N0 = {hardness.n0}, Δ0 = {hardness.delta0:.3g}",
     )
-    figure.legend(loc="outside right center", frameon=False)
-    return figure
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    return figure_of(ax)

@@ -1,5 +1,6 @@
 """What every figure shares."""
 
+from io import BytesIO
 from itertools import cycle, product
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,13 @@ class Plot(Figure):
     """A figure that a notebook shows by itself, though pyplot knows nothing of it."""
 
     def _repr_png_(self) -> bytes:
-        from io import BytesIO
-
         self.savefig(buffer := BytesIO(), format="png")
         return buffer.getvalue()
 
 
-def panels(columns: int = 1, rows: int = 1, size: Any = (5.6, 3.8), **options: Any) -> Any:
+def panels(
+    columns: int = 1, rows: int = 1, size: tuple[float, float] = (5.6, 3.8), **options: Any
+) -> Any:
     """A new figure and its axes, as `plt.subplots` gives them. `size` is one panel's, in inches."""
     figure = Plot(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     axes = figure.subplots(rows, columns, **options)
@@ -49,6 +50,7 @@ def panels(columns: int = 1, rows: int = 1, size: Any = (5.6, 3.8), **options: A
 
 
 def figure_of(ax: Axes) -> Figure:
+    """The whole figure that these axes are part of."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     return figure
@@ -72,12 +74,20 @@ def learner_styles(labels: list[str]) -> list[dict[str, Any]]:
 
 
 def check_format(path: PathLike) -> None:
-    """Refuse a file name that no figure can be saved under."""
+    """Refuse a file name that no figure can be saved under on this machine."""
     kinds = FigureCanvasBase.get_supported_filetypes()
-    checks.choice("plot format", Path(path).suffix.lower().lstrip("."), kinds)
+    kind = checks.choice("plot format", Path(path).suffix.lower().lstrip("."), kinds)
+    # Some need a program or a codec that may be missing, as pgf needs LaTeX. Only a try tells.
+    trial = Figure(figsize=(1, 1))
+    trial.text(0, 0, "Δ0")
+    try:
+        trial.savefig(BytesIO(), format=kind)
+    except Exception as error:
+        raise ValueError(f"cannot write {path} on this machine: {error}") from None
 
 
 def save(figure: Figure, path: PathLike) -> None:
+    """Write the figure in the format of its suffix. Only a whole file replaces an old one."""
     check_format(path)
     with replacing(path) as draft:
         figure.savefig(draft, dpi=130)
