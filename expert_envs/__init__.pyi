@@ -1,4 +1,6 @@
 from .experiments.attack.comparison import compare_adversary as compare_adversary
+from .experiments.attack.failure import LearnerError as LearnerError
+from .experiments.attack.search import search_adversary as search_adversary
 from .experiments.diagnose import Diagnosis as Diagnosis
 from .experiments.diagnose import diagnose as diagnose
 from .experiments.exact.worst_case import WorstCase as WorstCase
@@ -10,11 +12,13 @@ from .experiments.sweeps.sweep import sweep as sweep
 from .experiments.training.train import train_adversary as train_adversary
 from .parts import bounds as bounds
 from .parts.adversaries.alternate import Alternate as Alternate
+from .parts.adversaries.change_leader import ChangeLeader as ChangeLeader
 from .parts.adversaries.lift_leader import LiftLeader as LiftLeader
 from .parts.adversaries.network import TrainedAdversary as TrainedAdversary
 from .parts.adversaries.python import Situation as Situation
 from .parts.adversaries.random_point import RandomPoint as RandomPoint
 from .parts.adversaries.report import Report as Report
+from .parts.adversaries.searched import SearchedAdversary as SearchedAdversary
 from .parts.adversaries.split_escape import SplitEscape as SplitEscape
 from .parts.adversaries.storage import StoredAdversary as StoredAdversary
 from .parts.adversaries.storage import load_adversary as load_adversary

@@ -39,7 +39,7 @@ GAME_OPTIONS: dict[str, tuple[type, str]] = {
     "losses": (Path, "For ExpertsReplay-v0: a CSV or xlsx file of losses."),
     "horizon": (int, "The number of rounds."),
     "noise": (str, "bernoulli, none, beta or correlated."),
-    "adversary": (str, "alternate, random, lift_leader, split_escape, a file, or module:object."),
+    "adversary": (str, "A script such as lift_leader or split_escape, a file, or module:object."),
 }
 
 

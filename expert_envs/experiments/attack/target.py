@@ -1,16 +1,21 @@
 """Scoring adversaries by playing whole games, within a budget that the settings alone fix."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.learner import is_compiled
 from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
 from ...game.seats import vacate_adversary
+from ...parts.adversaries.adversary import Adversary
+from ...parts.adversaries.change_leader import ChangeLeader
 from ...parts.adversaries.game_record import GameRecord, outline
 from ...parts.adversaries.registry import ADVERSARIES
 from ...parts.adversaries.report import Score
@@ -18,7 +23,8 @@ from ...parts.adversaries.split_escape import SplitEscape
 from ...parts.constraints.compiled import CompiledConstraint
 from ..progress import Progress
 from ..simulate import simulate
-from ..simulation import half_width
+from ..simulation import Simulation, half_width
+from .failure import raise_failure
 
 # Work is counted in rounds of a small compiled game. This much goes into an ordinary score.
 WORK = 15_000
@@ -28,6 +34,11 @@ LONGEST, SHORT = 100_000, 1000
 
 def score(regrets: Floats) -> Score:
     return Score(float(regrets.mean()), float(half_width(regrets)))
+
+
+def finite(regrets: Floats) -> Floats:
+    """A compiled learner's weights are not checked in play, but bad ones show in its regret."""
+    return checks.array("regret", regrets, (None,))
 
 
 def new_seeds(rng: np.random.Generator) -> int:
@@ -41,13 +52,16 @@ class Target:
     Attributes:
         instance: A fresh object of the learner, to inspect.
         cost: The work of one round.
-        horizon: The game's own, unless that is too long to play many times.
+        horizon: The game's own, unless that is too long to play many times and `shorten` is on.
+        randomised: Whether the learner draws random numbers.
         progress: As for `simulate`.
     """
 
     progress: Progress = False
 
-    def __init__(self, env_id: str, learner: Any, env_kwargs: dict[str, Any]) -> None:
+    def __init__(
+        self, env_id: str, learner: Any, env_kwargs: dict[str, Any], shorten: bool = True
+    ) -> None:
         self.rules = rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
         self.env_id, self.learner, self.env_kwargs = env_id, learner, env_kwargs
         self.label = learner_label(learner)
@@ -56,7 +70,9 @@ class Target:
         self.cost = 1 + rules.n_experts / 800 + np.count_nonzero(high > low) / 80
         self.cost += 8 * (not is_compiled(self.instance))
         self.cost += 12 * (not isinstance(rules.constraint, CompiledConstraint))
-        self.horizon = min(rules.horizon, max(SHORT, int(LONGEST / self.cost)))
+        longest = max(SHORT, int(LONGEST / self.cost))
+        self.horizon = min(rules.horizon, longest) if shorten else rules.horizon
+        self.randomised = "rng" in inspect.signature(self.instance.reset).parameters
 
     def record(self) -> GameRecord:
         """The game, for an adversary that is made for it."""
@@ -67,19 +83,36 @@ class Target:
     def runs(self, effort: float) -> int:
         return max(2, int(effort * WORK / (self.cost * (self.horizon + 5))))
 
+    def simulate(self, adversary: Any, seed: int, runs: int, **options: Any) -> Simulation:
+        """`simulate` in the game under attack, by default with the last round alone recorded."""
+        settings: dict[str, Any] = {"runs": runs, "seed": seed, "record": 1, "threads": 1}
+        settings |= self.env_kwargs | {"adversary": adversary, "horizon": self.horizon} | options
+        with self.blaming((adversary, seed + run) for run in range(runs)):
+            result = simulate(self.env_id, self.learner, progress=self.progress, **settings)
+            finite(result.final)
+        return result
+
     def play(self, adversary: Any, seed: int, runs: int) -> Floats:
         """The final regret of each run."""
-        settings: dict[str, Any] = {"runs": runs, "seed": seed, "record": 1, "threads": 1}
-        settings |= self.env_kwargs | {"adversary": adversary, "horizon": self.horizon}
-        return simulate(self.env_id, self.learner, progress=self.progress, **settings).final
+        return self.simulate(adversary, seed, runs).final
 
-    def sample(self, adversary: Any, seed: int, effort: float = 1) -> Floats:
+    def sample(self, adversary: Any, seed: int, effort: float = 1, runs: int = 0) -> Floats:
         """Like `play`, but it stops early if chance plays no part."""
-        runs = self.runs(effort)
+        runs = runs or self.runs(effort)
         first = self.play(adversary, seed, max(2, runs // 10))
-        if len(first) == runs or not np.ptp(first):
+        if len(first) >= runs or not (np.ptp(first) or self.randomised):
             return first
         return np.append(first, self.play(adversary, seed + len(first), runs - len(first)))
+
+    @contextmanager
+    def blaming(self, games: Iterable[tuple[Any, int]]) -> Iterator[None]:
+        """If the learner fails in these games, each an adversary and a seed, say on what."""
+        try:
+            yield
+        except Exception:
+            for adversary, seed in games:
+                raise_failure(self.rules, self.learner, adversary, int(seed))
+            raise
 
     def best_of(self, players: Sequence[Any], seed: int) -> int:
         """The best player's index, by successive halving: the better half plays on, longer."""
@@ -94,20 +127,31 @@ class Target:
             left, seed, effort = left[: (len(left) + 1) // 2], seed + self.runs(effort), 2 * effort
         return left[0]
 
-    def scripts(self, seed: int) -> dict[str, Any]:
+    def default_scripts(self) -> dict[str, Adversary]:
+        return {name: kind() for name, kind in ADVERSARIES.items()}
+
+    def scripts(self, seed: int) -> dict[str, Adversary]:
         """The scripted adversaries by label, each with its switching time tuned."""
-        escape = self.best_escape(seed)
-        tuned = {f"split_escape (escape={escape})": SplitEscape(escape)}
-        return tuned | {name: name for name, kind in ADVERSARIES.items() if kind is not SplitEscape}
+        escape, switch = self.best_escape(seed), self._best_time(ChangeLeader, seed, np.linspace)
+        tuned = {
+            f"split_escape (escape={escape})": SplitEscape(escape),
+            f"change_leader (switch_after={switch})": ChangeLeader(switch),
+        }
+        kinds, plain = tuple(map(type, tuned.values())), self.default_scripts().items()
+        return tuned | {name: script for name, script in plain if not isinstance(script, kinds)}
 
     def best_escape(self, seed: int) -> int:
-        """Split-and-escape's best switching time, on a geometric grid that is twice refined."""
+        return self._best_time(SplitEscape, seed, np.geomspace)
+
+    def _best_time(self, script: Callable[[int], Adversary], seed: int, grid: Callable) -> int:
+        """A script's best switching time, on a grid that is twice refined, or its default one."""
         regrets, low, high = {}, 0, self.horizon
+        default = int(script(None).plan(self.rules.constraint, self.horizon)[0])  # type: ignore[arg-type]
         for points in (8, 6, 6):
-            for escape in np.geomspace(low + 1, high + 1, points).round().astype(int) - 1:
-                if escape not in regrets:
-                    regrets[escape] = self.sample(SplitEscape(escape), seed, 4).mean()
+            for time in (default, *grid(low + 1, high + 1, points).round().astype(int) - 1):
+                if time not in regrets:
+                    regrets[time] = self.sample(script(time), seed, 4).mean()
             tried = sorted(regrets)
-            best = int(np.argmax([regrets[escape] for escape in tried]))
+            best = int(np.argmax([regrets[time] for time in tried]))
             low, high = tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]
         return int(tried[best])

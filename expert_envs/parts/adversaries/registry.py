@@ -10,6 +10,7 @@ from expert_agents import checks
 
 from .adversary import Adversary
 from .alternate import Alternate
+from .change_leader import ChangeLeader
 from .lift_leader import LiftLeader
 from .python import FunctionAdversary, PolicyAdversary
 from .random_point import RandomPoint
@@ -20,6 +21,7 @@ ADVERSARIES: dict[str, type[Adversary]] = {
     "random": RandomPoint,
     "lift_leader": LiftLeader,
     "split_escape": SplitEscape,
+    "change_leader": ChangeLeader,
 }
 REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 

@@ -31,6 +31,7 @@ MAX_BYTES = 10**8
 #: Each `kind` that a file may name, and its class within this package.
 KINDS = {
     "ranked network": "network:TrainedAdversary",
+    "searched": "searched:SearchedAdversary",
 }
 
 ReadArray = Callable[[str], np.ndarray]

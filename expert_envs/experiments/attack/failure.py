@@ -1,0 +1,66 @@
+"""Finding the losses on which a learner broke."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.compiled import Floats
+from expert_agents.registry import learner_label
+
+from ...game.game import Game, wrap_seed
+from ...game.rules import Rules
+from ...parts.adversaries.registry import as_adversary
+from ...parts.adversaries.replay import Replay
+from ...parts.constraints.box import Unconstrained
+
+SHOWN_NUMBERS = 600
+
+
+class LearnerError(ValueError):
+    """A learner raised an error, or gave bad weights, under attack.
+
+    Attributes:
+        losses: All that it had been given, a row a round. It fails on the last.
+        seed: The game's seed. `simulate("ExpertsReplay-v0", learner, losses=error.losses,
+            seed=error.seed)` repeats the failure.
+    """
+
+    losses: Floats
+    seed: int
+
+
+def raise_failure(rules: Rules, learner: Any, adversary: Any, seed: int) -> None:
+    """Play one game round by round, and raise a `LearnerError` if the learner fails in it."""
+    rules = copy.copy(rules)
+    rules.adversary = as_adversary(adversary)
+    losses, cause = _until_failure(rules, learner, seed)
+    if cause is None:
+        return
+    # The fault may be a user's adversary's or constraint's. If so, the losses alone do no harm.
+    shared: dict[str, Any] = {"horizon": len(losses), "shuffle_experts": rules.shuffle_experts}
+    replay = Rules(Unconstrained(rules.n_experts), adversary=Replay(losses), noise="none", **shared)
+    if _until_failure(replay, learner, seed)[1] is None:
+        return
+    table = np.array2string(losses, threshold=SHOWN_NUMBERS, edgeitems=8, separator=", ")
+    error = LearnerError(
+        f"learner {learner_label(learner)} failed in round {len(losses)} "
+        f"({type(cause).__name__}: {cause}) on these losses, a row a round:\n{table}"
+    )
+    error.losses, error.seed = losses, seed
+    raise error from cause
+
+
+def _until_failure(rules: Rules, learner: Any, seed: int) -> tuple[Floats, Exception | None]:
+    game, rows = Game(rules, 1, learner), []
+    game.restart([0], [wrap_seed(seed)])
+    for _ in range(rules.horizon):
+        try:
+            game.step()
+            weights = checks.array("learner.weights", game.board.weights[0], (None,), -1e-9)
+            checks.number("the sum of learner.weights", weights.sum(), 1 - 1e-5, 1 + 1e-5)
+        except Exception as error:
+            return np.array([*rows, game.board.losses[0]]), error
+        rows.append(game.board.losses[0].copy())
+    return np.array(rows), None

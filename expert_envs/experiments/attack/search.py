@@ -1,0 +1,184 @@
+"""One call that searches for the worst that can be done to a learner."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.learner import is_compiled
+
+from ...game.game import MAX_SEED
+from ...parts.adversaries.adversary import Adversary
+from ...parts.adversaries.phases import Phases, flatten
+from ...parts.adversaries.report import SEARCHED, Checkpoint, Report
+from ...parts.adversaries.schedule import Schedule
+from ...parts.adversaries.searched import SearchedAdversary
+from ...parts.constraints.box import Box
+from ...parts.constraints.compiled import CompiledConstraint
+from ...parts.constraints.mixture import Mixture
+from ..progress import Progress, progress_bar
+from .annealing import Annealing
+from .candidates import Candidates
+from .comparison import compare
+from .evolution import Evolution
+from .target import Target, new_seeds, score
+from .variation import Variation
+
+BUDGET, PYTHON_BUDGET, MAX_BUDGET = 5.0, 15.0, 1e7
+# The shares of the work for phases before annealing, and for choosing among noisy finalists.
+BEFORE_ANNEALING, SELECTION = 0.35, 0.1
+# A stage that could play fewer games than this is left out.
+FEWEST_PROGRAMS, FEWEST_SCHEDULES = 8, 1000
+FINALISTS, STARTS, CURVE_POINTS = 3, 8, 100
+
+
+def search_adversary(
+    env_id: str,
+    learner: Any,
+    *,
+    seed: int = 0,
+    budget: float | None = None,
+    progress: Progress = True,
+    **env_kwargs: Any,
+) -> SearchedAdversary:
+    """Search for the adversary that forces the most regret on `learner`.
+
+    It tunes the scripts, solves the game exactly if that is quick, evolves phases of simple rules,
+    and, where chance plays no part, anneals the whole sequence of losses. It needs no torch, and
+    assumes nothing about the learner. Ctrl-C keeps the best so far.
+
+    Args:
+        env_id: A registered id with a constraint.
+        learner: A name, a class, or an object with `weights`, `update` and `reset`. It is copied.
+        seed: Fixes the whole result.
+        budget: About how many seconds of one core to spend. It is counted in work, not by the
+            clock, so a slow learner takes longer. By default 5, or 15 for a learner in Python.
+        progress: Whether a terminal shows a bar.
+        **env_kwargs: As for `gym.make`.
+
+    Returns:
+        An adversary with `.save(path)`, and a `.report` of how it did on fresh seeds.
+
+    Raises:
+        LearnerError: If the learner raises an error or gives bad weights. It holds the losses.
+
+    Examples:
+        >>> foe = search_adversary("ExpertsAdversarial-v0", "boa", n_experts=2, horizon=50)
+        >>> scores = foe.report.scores
+        >>> scores["searched"].regret > 2 * scores["lift_leader"].regret
+        True
+    """
+    seed = checks.count("seed", seed, MAX_SEED, least=0)
+    target = Target(env_id, learner, env_kwargs, shorten=False)
+    if budget is None:
+        budget = BUDGET if is_compiled(target.instance) else PYTHON_BUDGET
+    return Search(target, seed, checks.positive("budget", budget, MAX_BUDGET)).run(progress)
+
+
+class Search:
+    """One search. Each stage leaves its best strategies in `finalists`."""
+
+    def __init__(self, target: Target, seed: int, budget: float) -> None:
+        self.target, self.seed, self.budget = target, seed, budget
+        self.rng = np.random.default_rng(seed)
+        self.scripts = target.default_scripts()
+        self.finalists: dict[str, list[Adversary]] = {}
+        self.curve: list[Checkpoint] = []
+        self.noisy = True
+
+    def run(self, progress: Progress) -> SearchedAdversary:
+        target, interrupted = self.target, False
+        with progress_bar(f"Attacking {target.label}", 1000, progress) as report:
+
+            def tell(_: int = 0) -> None:
+                report(min(int(1000 * self.candidates.spent / self.budget), 1000))
+
+            self.candidates, target.progress = Candidates(target, tell), tell
+            try:
+                self._search()
+            except KeyboardInterrupt:
+                interrupted = True
+            strategy, stages = self._select(quickly=interrupted)
+            foe = SearchedAdversary(strategy, record=target.record())
+            settings = {"env_id": target.env_id, "learner": target.label}
+            settings |= {"seed": self.seed, "budget": self.budget}  # type: ignore[dict-item]
+            begun = Report(settings, self.curve, self.candidates.rounds, interrupted, stages=stages)
+            rivals = {SEARCHED: foe} | self.scripts
+            return replace(foe, report=compare(target, rivals, new_seeds(self.rng), begun))
+
+    def _search(self) -> None:
+        target, candidates = self.target, self.candidates
+        self.scripts = target.scripts(new_seeds(self.rng))
+        if self.budget < FEWEST_PROGRAMS * candidates.cost(Phases):
+            return
+        constraint = target.rules.constraint
+        by_expert = not isinstance(constraint, Mixture)
+        # An action costs a projection in a user's set, and mixing sources never gains.
+        inner = by_expert and isinstance(constraint, CompiledConstraint)
+        variation = Variation(constraint, target.horizon, inner, new_seeds(self.rng))
+        self.noisy = self._chance_matters(variation)
+        work = self.budget * (1 - SELECTION * self.noisy)
+        anneal = not self.noisy and isinstance(constraint, CompiledConstraint)
+        anneal &= work * (1 - BEFORE_ANNEALING) > FEWEST_SCHEDULES * candidates.cost(Schedule)
+        evolution = Evolution(candidates, variation, self.noisy, self.rng)
+        try:
+            self._follow(evolution.run(work * (BEFORE_ANNEALING if anneal else 1)))
+        finally:
+            self.finalists["phases"] = list(evolution.best(FINALISTS if self.noisy else 1))
+        if not anneal:
+            return
+        starts = np.array([self._actions(start) for start in evolution.best(STARTS)])
+        annealing = Annealing(candidates, starts, by_expert, variation.inner, self.rng)
+        try:
+            self._follow(annealing.run(work - candidates.spent))
+        finally:
+            self.finalists["annealing"] = [annealing.best]
+
+    def _chance_matters(self, variation: Variation) -> bool:
+        """Whether seeds differ. If only a box's inner points make them, those are given up."""
+
+        def differ(*programs: Any) -> bool:
+            strategies = (Phases(flatten(p).reshape(len(p), -1)) for p in programs)
+            return any(np.ptp(self.target.play(one, 0, 3)) for one in strategies)
+
+        if self.target.randomised or differ(*variation.classics()[:2]):
+            return True
+        blank = variation.split
+        if variation.inner and differ([blank._replace(high=blank.high / 2, inner=True)]):
+            variation.inner = not isinstance(self.target.rules.constraint, Box)
+            return variation.inner
+        return False
+
+    def _follow(self, regrets: Iterator[float]) -> None:
+        """Run a stage, and note its progress on the curve."""
+        for regret in regrets:
+            if self.candidates.spent * CURVE_POINTS >= len(self.curve) * self.budget:
+                self.curve.append(Checkpoint(self.candidates.rounds, regret, 0.0))
+
+    def _actions(self, strategy: Adversary) -> np.ndarray:
+        """The actions that play the same game as this strategy."""
+        means = self.target.simulate(strategy, 0, 1, record=None, history=True).means[0]
+        points, rows = np.unique(means, axis=0, return_inverse=True)
+        return np.array([self.target.rules.constraint.action_for(p) for p in points])[rows.ravel()]
+
+    def _select(self, quickly: bool) -> tuple[Adversary, dict[str, float]]:
+        """The best finalist on new seeds, and the best score by the end of each stage."""
+        stages = {"scripts": list(self.scripts.values())} | self.finalists
+        games = SELECTION * self.budget / self.candidates.cost(Phases)
+        runs = max(2, int(games / sum(map(len, stages.values())) / (10 if quickly else 1)))
+        seed, reached = new_seeds(self.rng), {}
+        # If Ctrl-C comes again, the latest stage is taken on trust.
+        winner = [found[0] for found in stages.values() if found][-1]
+        best, highest = winner, -np.inf
+        with suppress(KeyboardInterrupt):
+            for stage, strategies in stages.items():
+                for strategy in strategies:
+                    regrets = self.target.sample(strategy, seed, runs=runs)
+                    if (regret := score(regrets).regret) > highest + 1e-9:
+                        best, highest = strategy, regret
+                reached[stage] = highest
+            winner = best
+        return winner, reached

@@ -1,0 +1,63 @@
+"""One expert builds a lead, and then another takes over."""
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.compiled import Floats, kernel
+from expert_agents.vectors import copy
+
+from ..constraints.constraint import Constraint
+from .adversary import Adversary, Turn, play_direction
+
+# How hard the other experts are pushed up, all together, beside the two leaders.
+BYSTANDERS = 1e-3
+
+
+@kernel
+def change_leader(turn: Turn, plan: Floats, memory: Floats) -> None:
+    n = len(turn.direction)
+    start = 1 if turn.round < plan[0] else 1 + n
+    copy(plan[start : start + n], turn.direction)
+    play_direction(turn)
+
+
+class ChangeLeader(Adversary):
+    """One expert has the low losses for `switch_after` rounds, and another from then on.
+
+    The two are the experts whose means can go lowest, and the better of them comes second. All
+    other losses are high. This finds the learners that are slow to give up an old leader.
+
+    Args:
+        switch_after: The last round of the first leader. By default, a third of the horizon.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> game = dict(n_experts=2, horizon=4, adversary=ChangeLeader(1), history=True)
+        >>> simulate("ExpertsAdversarial-v0", "boa", **game).losses[0].tolist()
+        [[1.0, 0.0], [0.0, 1.0], [0.0, 1.0], [0.0, 1.0]]
+    """
+
+    move = change_leader
+
+    def __init__(self, switch_after: int | None = None) -> None:
+        if switch_after is not None:
+            switch_after = checks.count("switch_after", switch_after, checks.MAX_ROUNDS, least=0)
+        self.switch_after = switch_after
+
+    def plan(self, constraint: Constraint, horizon: int) -> Floats:
+        n = constraint.n_experts
+        second, first = np.resize(favourites(constraint), 2)
+        directions = np.full((2, n), BYSTANDERS / n)
+        directions[:, first] = -1, 1
+        directions[:, second] = 1, -1
+        return np.append(
+            horizon // 3 if self.switch_after is None else self.switch_after, directions
+        )
+
+    def __repr__(self) -> str:
+        return f"ChangeLeader(switch_after={self.switch_after})"
+
+
+def favourites(constraint: Constraint) -> np.ndarray:
+    """The experts, from the one whose mean can go lowest. Ties keep their order."""
+    return np.argsort(constraint.extent[0].round(9), kind="stable")

@@ -1,0 +1,71 @@
+"""What a search returns: the strategy that won, with its game and its report."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.compiled import Floats, address, kernel
+
+from ..constraints.constraint import Constraint
+from .adversary import MOVE, Adversary, Turn, call_move
+from .game_record import GameRecord
+from .phases import Phases
+from .registry import ADVERSARIES
+from .report import Report
+from .schedule import Schedule
+from .storage import ReadArray, StoredAdversary
+
+#: A strategy's attributes are its constructor's arguments, so they are all that a file needs.
+STRATEGIES: dict[str, type[Adversary]] = {"phases": Phases, "schedule": Schedule, **ADVERSARIES}
+
+
+@kernel
+def delegate(turn: Turn, plan: Floats, memory: Floats) -> None:
+    call_move(int(plan[0]), (turn, plan[1:], memory))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SearchedAdversary(StoredAdversary):
+    """What `search_adversary` returns. Pass it, or its saved file, as `adversary=`.
+
+    It plays its own constraint against any learner. At another horizon its moves are stretched to
+    fit, which is seldom as strong as a new search.
+
+    Attributes:
+        strategy: What won: phases of rules, a schedule of moves, a script or the exact solution.
+    """
+
+    kind = "searched"
+    move = delegate
+
+    strategy: Adversary
+
+    def plan(self, constraint: Constraint, horizon: int) -> Floats:
+        self.record.check(constraint)
+        move = address(type(self.strategy).move, MOVE)
+        return np.append(move, self.strategy.plan(constraint, horizon))
+
+    def memory_size(self, constraint: Constraint) -> int:
+        return self.strategy.memory_size(constraint)
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        name = next(name for name, kind in STRATEGIES.items() if kind is type(self.strategy))
+        arguments = vars(self.strategy)
+        arrays = {key: value for key, value in arguments.items() if isinstance(value, np.ndarray)}
+        plain = {key: value for key, value in arguments.items() if key not in arrays}
+        return {"strategy": name, "arguments": plain, "arrays": list(arrays)}, arrays
+
+    @classmethod
+    def restore(
+        cls, settings: dict[str, Any], read: ReadArray, record: GameRecord, report: Report
+    ) -> Self:
+        kind = STRATEGIES[checks.choice("strategy", settings["strategy"], STRATEGIES)]
+        strategy = kind(**settings["arguments"], **{key: read(key) for key in settings["arrays"]})
+        if record.constraint is not None:
+            strategy.plan(record.constraint, record.horizon)
+        return cls(strategy, record=record, report=report)
+
+    def __repr__(self) -> str:
+        return f"SearchedAdversary({self.record.description}, horizon={self.record.horizon})"
