@@ -1,13 +1,19 @@
 """What checks are written with. Each raises `Wrong` with a message for the student."""
 
 import copy
-from collections.abc import Callable
-from typing import Any
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents.compiled import Floats
+
+#: Whatever a student wrote, or what it returned. Nothing is known of its type.
+Answer: TypeAlias = Any
 
 BLANK = "no answer yet: a `...` is left, or a `return` is missing"
 
@@ -16,7 +22,7 @@ class Wrong(Exception):
     """What is wrong with an answer."""
 
 
-def expect(condition: Any, otherwise: str) -> None:
+def expect(condition: object, otherwise: str) -> None:
     if not condition:
         raise Wrong(otherwise)
 
@@ -25,18 +31,36 @@ def close(got: ArrayLike, wanted: ArrayLike, tolerance: float = 1e-6) -> bool:
     return bool(np.allclose(got, wanted, rtol=1e-9, atol=tolerance))
 
 
-def call(function: Callable[..., Any], *arguments: Any) -> Any:
+def call(function: Callable[..., Answer], *arguments: object) -> Answer:
     """Call a student's function, which must return something and leave its arrays alone."""
     given = [copy.copy(a) if isinstance(a, np.ndarray) else a for a in arguments]
     result = function(*given)
     expect(result is not None and result is not ..., BLANK)
     for before, after in zip(arguments, given, strict=True):
-        changed = isinstance(before, np.ndarray) and not np.array_equal(before, after)
+        changed = isinstance(before, np.ndarray) and not np.array_equal(before, np.asarray(after))
         expect(not changed, "your function changes an array that it was given. Work on a copy")
     return result
 
 
-def numbers(value: Any, shape: tuple[int, ...], when: str = "") -> Floats:
+@contextmanager
+def without(what: str, *modules: str) -> Iterator[None]:
+    """Expect the code inside to call nothing in the modules whose names start like these."""
+    borrowed = False
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        nonlocal borrowed
+        borrowed |= event == "call" and frame.f_globals.get("__name__", "").startswith(modules)
+
+    profiler = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(profiler)
+    expect(not borrowed, f"your answer runs the package's {what}. Write your own")
+
+
+def numbers(value: Answer, shape: tuple[int, ...], when: str = "") -> Floats:
     """A result as an array of this shape, with no NaN."""
     try:
         array = np.array(value, dtype=float)
@@ -48,11 +72,11 @@ def numbers(value: Any, shape: tuple[int, ...], when: str = "") -> Floats:
     return array
 
 
-def result(shape: tuple[int, ...], function: Callable[..., Any], *arguments: Any) -> Floats:
+def result(shape: tuple[int, ...], function: Callable[..., Answer], *arguments: object) -> Floats:
     return numbers(call(function, *arguments), shape)
 
 
-def weights(value: Any, n_experts: int, when: str) -> Floats:
+def weights(value: Answer, n_experts: int, when: str) -> Floats:
     """A result as a probability vector."""
     array = numbers(value, (n_experts,), when)
     expect((array >= 0).all(), f"one of your weights is negative {when}")
@@ -60,14 +84,14 @@ def weights(value: Any, n_experts: int, when: str) -> Floats:
     return array
 
 
-def losses(value: Any, shape: tuple[int, ...]) -> Floats:
+def losses(value: Answer, shape: tuple[int, ...]) -> Floats:
     array = numbers(value, shape)
     expect(((array >= 0) & (array <= 1)).all(), "every loss must lie between 0 and 1")
     return array
 
 
 def compare(
-    got: ArrayLike, wanted: ArrayLike, otherwise: str, slips: dict[str, Any] | None = None
+    got: ArrayLike, wanted: ArrayLike, otherwise: str, slips: Mapping[str, ArrayLike] | None = None
 ) -> None:
     """Expect the wanted values. `slips` has the message and the values of each usual mistake."""
     if not close(got, wanted):

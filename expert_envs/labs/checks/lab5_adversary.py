@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...experiments.exact.worst_case import worst_case
 from ...experiments.simulate import simulate
-from ..expecting import call, close, compare, expect, numbers, result
+from ..expecting import Answer, call, close, compare, expect, numbers, result
 
 Weight = Callable[[int, int], float]
 ENV_ID, HORIZON = "ExpertsAdversarial-v0", 12
@@ -21,7 +21,11 @@ def _lopsided(played: int, lead: int) -> float:
     return 1 / (1 + math.exp(-(lead + 0.3) * (1.5 + math.sin(2 * played))))
 
 
-def _regret(weight: Weight, moves: Any) -> float:
+def _steady(w: float) -> Weight:
+    return lambda played, lead: w
+
+
+def _regret(weight: Weight, moves: Sequence[int]) -> float:
     totals, paid = [0, 0], 0.0
     for played, loser in enumerate(moves):
         paid += abs(loser - weight(played, totals[1] - totals[0]))  # w if 0 loses, or 1 − w
@@ -45,7 +49,7 @@ def _rationed() -> Weight:
     return weight
 
 
-def _moves(value: Any, horizon: int) -> list[int]:
+def _moves(value: Answer, horizon: int) -> list[int]:
     moves = numbers(value, (horizon,))
     expect(np.isin(moves, (0, 1)).all(), "each move is 0 or 1: the expert that loses")
     return moves.astype(int).tolist()
@@ -55,7 +59,7 @@ def _share(regret: float) -> float:
     return regret / worst_case(ENV_ID, "hedge", **GAME).regret
 
 
-def my_moves(answer: Any) -> None:
+def my_moves(answer: Answer) -> None:
     table = np.eye(2)[_moves(answer, HORIZON)]
     regret = simulate("ExpertsReplay-v0", "hedge", losses=table).final[0]
     tight = table.sum(axis=0).min() > 4
@@ -63,37 +67,38 @@ def my_moves(answer: Any) -> None:
     expect(_share(regret) >= 0.95, f"you force a regret of {regret:.3f}; more is possible. {hint}")
 
 
-def rise(answer: Any) -> None:
-    for lead, loser in itertools.product((0, 2, -3, 1, -1), (0, 1)):
-        before = [1] * lead + [0] * -lead
-        wanted = _regret(lambda *_: 0.8, [*before, loser]) - _regret(lambda *_: 0.8, before)
+def rise(answer: Answer) -> None:
+    for w, lead, loser in itertools.product((0.8, 0.35), (0, 2, -3, 1, -1), (0, 1)):
+        before, steady = [1] * lead + [0] * -lead, _steady(w)
+        wanted = _regret(steady, [*before, loser]) - _regret(steady, before)
         where = f"at a lead of {lead}, when expert {loser} loses"
         slips = {
-            f"{where}, you count what the learner pays but not the best total": abs(loser - 0.8)
+            f"{where}, you count what the learner pays but not the best total": abs(loser - w),
+            f"{where}, you charge the weight of the other expert": abs(1 - loser - w),
         }
-        got = result((), answer, 0.8, lead, loser)
+        got = result((), answer, w, lead, loser)
         compare(got, wanted, f"your rise is wrong {where}. Follow the least total", slips)
 
 
-def best_regret(answer: Any) -> None:
-    for horizon in (1, 2, 5, 9):
-        got, wanted = result((), answer, _lopsided, horizon), _brute_force(_lopsided, horizon)
+def best_regret(answer: Answer) -> None:
+    for weight, horizon in itertools.product((_lopsided, _steady(0.4)), (1, 2, 5, 9)):
+        got, wanted = result((), answer, weight, horizon), _brute_force(weight, horizon)
         said = f"with a horizon of {horizon}, your value is"
         expect(got > wanted - 1e-6, f"{said} less than some sequence of moves forces")
         expect(got < wanted + 1e-6, f"{said} more than any sequence of moves forces")
     expect(close(result((), answer, _rationed(), 60), 45), "your value is wrong at 60 rounds")
 
 
-def best_moves(answer: Any) -> None:
-    for horizon in (1, 5, 10):
-        regret = _regret(_lopsided, _moves(call(answer, _lopsided, horizon), horizon))
+def best_moves(answer: Answer) -> None:
+    for weight, horizon in itertools.product((_lopsided, _steady(0.4)), (1, 5, 10)):
+        regret = _regret(weight, _moves(call(answer, weight, horizon), horizon))
         said = f"with a horizon of {horizon}, other moves force more. Look beyond the next round"
-        expect(close(regret, _brute_force(_lopsided, horizon)), said)
+        expect(close(regret, _brute_force(weight, horizon)), said)
     moves = _moves(call(answer, _rationed(), 60), 60)
-    expect(close(_regret(lambda *_: 0.25, moves), 45), "other moves force more at 60 rounds")
+    expect(close(_regret(_steady(0.25), moves), 45), "other moves force more at 60 rounds")
 
 
-def model(answer: Any) -> None:
+def model(answer: Answer) -> None:
     expect(hasattr(answer, "predict"), "give the trained model itself")
     share = _share(simulate(ENV_ID, "hedge", adversary=answer, **GAME).final[0])
     hint = "Give it more updates from the same steps, or try another seed"
