@@ -12,6 +12,9 @@
 # You need NumPy and a little probability. Replace each `...` with your code, and run the `check`
 # below it. Where you are asked to **predict**, write your guess down before you run the next cell.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 import gymnasium as gym
 import matplotlib.pyplot as plt

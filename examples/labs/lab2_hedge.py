@@ -12,6 +12,9 @@
 # As in Lab 1, $L_i$ is expert $i$'s summed loss, and the regret is the learner's summed loss less
 # $\min_i L_i$. Logarithms are natural. Replace each `...`, and **predict** before you run.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 import matplotlib.pyplot as plt
 import numpy as np

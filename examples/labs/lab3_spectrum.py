@@ -11,6 +11,9 @@
 #
 # Replace each `...`, and **predict** before you run.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
@@ -53,7 +56,8 @@ plt.show()
 # $$\Delta_i = \min_{m \in M} \Big( m_i - \min_j m_j \Big).$$
 #
 # **Exercise 1.** Return the array of gaps of the $\ell_\infty$ ball. No search is needed: think of
-# what the adversary would do to help expert $i$. The means need not be sorted.
+# what the adversary would do to help expert $i$. The means need not be sorted. Here and in
+# Exercises 3 and 4, work it out yourself, without the package's constraints.
 
 
 # %% tags=["exercise"]

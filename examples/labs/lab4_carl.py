@@ -12,6 +12,9 @@
 # You need Lagrange multipliers, and $N_0$ and $\Delta_0$ from Lab 3. Replace each `...`, and
 # **predict** before you run.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
@@ -88,8 +91,8 @@ plt.show()
 
 # %% [markdown]
 # **Exercise 2.** Return CARL's weights for the summed losses `totals`. `brentq(function, a, b)`
-# finds a root between `a` and `b`, if the function's signs there differ. Leave room for rounding at
-# the upper end.
+# finds a root between `a` and `b`, if the function's signs there differ. Your bracket must hold for
+# any number of experts, and leave room for rounding at the upper end.
 
 
 # %% tags=["exercise"]
@@ -110,8 +113,9 @@ check("carl_weights", carl_weights)
 #
 # The package can run any object with `weights`, `update` and `reset`.
 #
-# **Exercise 3.** Finish the class. Before any round the weights are uniform. After $s$ rounds they
-# are CARL's, with $\eta = \sqrt{2/s}$. Notice that this rate has no $N$ in it.
+# **Exercise 3.** Finish the class with your own `carl_weights`. Before any round the weights are
+# uniform. After $s$ rounds they are CARL's, with $\eta = \sqrt{2/s}$. Notice that this rate has no
+# $N$ in it.
 
 
 # %% tags=["exercise"]

@@ -13,6 +13,9 @@
 # You need Hedge from Lab 2, and the package's `rl` extra for the last part. Replace each `...`, and
 # **predict** before you run.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 from functools import cache
 

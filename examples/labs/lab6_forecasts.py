@@ -13,6 +13,9 @@
 # before you run. The data are NOAA's monthly sea surface temperatures for 1950 to 2010, which are
 # in the public domain and come with statsmodels.
 
+# %% [markdown]
+# **Your name:**
+
 # %%
 import matplotlib.pyplot as plt
 import numpy as np

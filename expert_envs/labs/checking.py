@@ -5,14 +5,14 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
 from expert_agents import checks
 
 from ..console import printable
-from .expecting import BLANK, Wrong
+from .expecting import BLANK, Answer, Wrong
 
 LABS = {
     1: "lab1_regret",
@@ -27,7 +27,13 @@ VERDICT_TYPE = "application/vnd.expert-envs.verdict+json"
 
 @dataclass(frozen=True)
 class Verdict:
-    """True if the answer passed. A notebook shows it as one line."""
+    """What `check` returns. It is true if the answer passed, and a notebook shows it as one line.
+
+    Attributes:
+        exercise: The exercise's name.
+        passed: Whether the answer is right.
+        message: What is wrong with it, or "correct.".
+    """
 
     exercise: str
     passed: bool
@@ -39,18 +45,37 @@ class Verdict:
     def __repr__(self) -> str:
         return printable(f"{'✅' if self.passed else '❌'} {self.exercise}: {self.message}")
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
         return {VERDICT_TYPE: vars(self)}
 
 
 @cache
-def exercises(lab: int) -> dict[str, Callable[[Any], None]]:
-    """A lab's checks in order, by the name that the student defines."""
-    return importlib.import_module(f"{__package__}.checks.{LABS[lab]}").EXERCISES
+def exercises(lab: int) -> dict[str, Callable[[Answer], None]]:
+    """A lab's checks, by the name that the student defines."""
+    return _checks_of(lab).EXERCISES
 
 
-def check(exercise: str, answer: Any) -> Verdict:
+def versions(lab: int) -> dict[int, tuple[str, ...]]:
+    """The exercises that carry a mark, in order, in each version of a lab's notebook."""
+    return getattr(_checks_of(lab), "VERSIONS", {1: tuple(exercises(lab))})
+
+
+def _checks_of(lab: int) -> ModuleType:
+    return importlib.import_module(f"{__package__}.checks.{LABS[lab]}")
+
+
+def check(exercise: str, answer: Answer) -> Verdict:
     """Try a student's answer. A wrong one is reported, not raised, so that the notebook runs on.
+
+    Args:
+        exercise: The name that the exercise asks for, such as `"regret"`.
+        answer: The function, class or value that the student wrote.
+
+    Returns:
+        A verdict, which is true if the answer passed, and whose message names the mistake if not.
+
+    Raises:
+        ValueError: If no lab has such an exercise.
 
     Examples:
         >>> check("leader_weights", lambda totals: 1.0 * (totals == totals.min()))
@@ -70,7 +95,7 @@ def check(exercise: str, answer: Any) -> Verdict:
     return Verdict(exercise, True, "correct.")
 
 
-def _crash(error: Exception, answer: Any) -> str:
+def _crash(error: Exception, answer: Answer) -> str:
     """The error, with the last line of the student's own code that it came through."""
     own = [
         f", at line {line} of the cell with {frame.f_code.co_name}"

@@ -1,85 +1,175 @@
-"""A folder of notebooks, graded into one table."""
+"""A class's notebooks, graded into one table."""
 
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Literal
 
 import pandas as pd
 
 from expert_agents import checks
-from expert_agents.extras import require
 from expert_agents.files import PathLike
 
 from ..experiments.progress import progress_bar
-from .checking import LABS, exercises
-from .notebooks import FORMAT_VERSION
-from .running import run_cells
+from .checking import LABS, versions
+from .marking import Marks, mark
+from .students import Author, author_of
+from .submission import Submission, questions, read_submission
+from .unpacking import NO_NOTEBOOK, Moment, files_in, is_hidden
 
-MAX_BYTES = 10**8
 MAX_TIMEOUT = 3600
 
 
-def grade(folder: PathLike, timeout: int = 60) -> pd.DataFrame:
-    """A row for each notebook in or under the folder, with a mark for each exercise.
+@dataclass
+class _Row:
+    path: PurePosixPath
+    author: Author
+    marks: Marks = field(default_factory=lambda: Marks([], ""))
+    submission: Submission | None = None
+    saved: Moment = ()
+    attempt: int | None = None
+    counts: bool = False
 
-    The notebook is run afresh, with `timeout` seconds for each cell, and then its answers are
-    checked. Its saved outputs count for nothing. This runs the students' code, with your rights.
+    @property
+    def student(self) -> tuple[str, str]:
+        typed = self.submission.name if self.submission else ""
+        return self.author.name or typed or self.path.as_posix(), self.author.id
+
+
+def grade(
+    folder: PathLike, timeout: int = 60, *, count: Literal["best", "latest"] = "best"
+) -> pd.DataFrame:
+    """Run each notebook afresh and check its answers. This runs students' code, with your rights.
+
+    Args:
+        folder: A folder, a zip as a course site gives it, or one notebook. Folders and zips inside
+            are searched too.
+        timeout: The seconds that one cell may take.
+        count: Which of a student's attempts at a lab counts. Of equally good ones, the latest does.
+
+    Returns:
+        A row for each notebook, and one for each student who handed in only other files.
+        `attrs["passed over"]` maps the path of every file that is no notebook to the reason.
+
+    Raises:
+        ValueError: If there is no notebook, or the zip is damaged or unpacks to over 2000 MB.
+
+    Examples:
+        >>> marks = grade("submissions.zip")  # doctest: +SKIP
+        >>> marks[marks["counts"]].set_index("student")["marks"].to_dict()  # doctest: +SKIP
+        {'Ada Lovelace': 5, 'Alan Turing': 4}
     """
     timeout = checks.count("timeout", timeout, MAX_TIMEOUT)
-    if not Path(folder).is_dir():
-        raise ValueError(f"{folder} is not a folder")
-    found = (path.relative_to(folder) for path in Path(folder).rglob("*.ipynb"))
-    names = sorted(name for name in found if not any(p.startswith(".") for p in name.parts))
-    if not names:
-        raise ValueError(f"there is no notebook in {folder}")
-    rows: list[dict[str, Any]] = []
-    with progress_bar("Grading", len(names)) as report:
-        for name in names:
-            rows.append({"submission": name.as_posix()} | _grade(Path(folder, name), timeout))
-            report(len(rows))
-    numbered = [f"exercise {k + 1}" for k in range(max(len(exercises(lab)) for lab in LABS))]
-    counts = ["lab", "marks", "out of", *numbered]
-    table = pd.DataFrame(rows, columns=["submission", *counts, "notes"])
-    return table.astype(dict.fromkeys(counts, "Int64"))
+    checks.choice("count", count, ("best", "latest"))
+    rows, passed_over = _gather(Path(folder))
+    if not rows:
+        reasons = (f". {path}: {why}" for path, why in list(passed_over.items())[:3])
+        raise ValueError(_one_line(f"there is no notebook in {folder}{''.join(reasons)}"))
+    with progress_bar("Grading", len(rows)) as report:
+        for done, row in enumerate(rows, 1):
+            if row.submission:
+                row.marks = mark(row.submission, timeout)
+            report(done)
+    rows += _without_a_notebook(rows, passed_over)
+    _choose_attempts(rows, count)
+    table = _table(rows)
+    table.attrs["passed over"] = {_one_line(str(p)): _one_line(w) for p, w in passed_over.items()}
+    return table
 
 
-def _grade(path: Path, timeout: int) -> dict[str, Any]:
-    nbformat = require("nbformat", "labs")
-    try:
-        checks.count("its size in bytes", path.stat().st_size, MAX_BYTES)
-        notebook = nbformat.reads(path.read_text("utf-8-sig"), 4, capture_validation_error={})
-        lab, cells = _lab_of(notebook), _own_cells(notebook)
-    except Exception as error:  # A damaged notebook can fail in a dozen ways.
-        return {"marks": 0, "notes": f"not graded: {_one_line(str(error))}"}
-    names = list(exercises(lab))
-    tests = [f"from {__package__} import check\ncheck({name!r}, {name})" for name in names]
-    outcomes = run_cells([*cells.values(), *tests], timeout)
-    notes, marks = [], {}
-    for k, (name, outcome) in enumerate(zip(names, outcomes[len(cells) :], strict=True), 1):
-        marks[f"exercise {k}"] = int(outcome.verdict.get("passed") is True)
-        if not marks[f"exercise {k}"]:
-            said = outcome.verdict.get("message", f"its check {outcome.problem or 'was silent'}.")
-            notes.append(f"{name}: {said}")
-    troubled = [(k, o.problem) for k, o in zip(cells, outcomes, strict=False) if o.problem]
-    notes += [f"Cell {k} {problem}." for k, problem in troubled[:3]]
-    total = {"lab": lab, "marks": sum(marks.values()), "out of": len(marks)}
-    return total | marks | {"notes": _one_line(" ".join(notes))}
+def written_answers(marks: pd.DataFrame) -> pd.DataFrame:
+    """The written answers of the attempts that count, question by question, for marking by hand.
+
+    Args:
+        marks: A table from `grade`.
+
+    Returns:
+        A row for each question and student: `lab`, `number`, `question`, `student`, `id`, `answer`.
+    """
+    rows = [
+        (lab, k, " ".join(question.split()), row["student"], row["id"], row[f"written {k}"])
+        for lab in LABS
+        for k, question in enumerate(questions(lab), 1)
+        for _, row in marks[marks["counts"] & marks["lab"].isin([lab])].iterrows()
+    ]
+    return pd.DataFrame(rows, columns=["lab", "number", "question", "student", "id", "answer"])
 
 
-def _lab_of(notebook: Any) -> int:
-    about = notebook.metadata.get("expert_envs")
-    if about is None:
-        raise ValueError("it was not made from a notebook of `expert-envs labs`")
-    if about.get("format_version") != FORMAT_VERSION:
-        raise ValueError(
-            f"its format is version {about.get('format_version')}, not {FORMAT_VERSION}"
+def _gather(source: Path) -> tuple[list[_Row], dict[PurePosixPath, str]]:
+    rows, passed_over = [], {}
+    for file in files_in(source):
+        if file.problem:
+            passed_over[file.path] = file.problem
+            continue
+        row = _Row(file.path, author_of(file.path), saved=file.saved)
+        try:
+            row.submission = read_submission(file.contents)
+        except ValueError as error:
+            if ".ipynb" not in file.path.name.lower():
+                passed_over[file.path] = NO_NOTEBOOK
+                continue
+            row.marks = Marks([], f"not graded: {error}")
+        rows.append(row)
+    return rows, passed_over
+
+
+def _without_a_notebook(rows: list[_Row], passed_over: dict[PurePosixPath, str]) -> list[_Row]:
+    """A row for each author of a passed-over file who has none yet."""
+    listed = {row.student for row in rows}
+    missing: dict[tuple[str, str], _Row] = {}
+    for path, why in passed_over.items():
+        visible = next((k for k, part in enumerate(path.parts) if is_hidden(part)), len(path.parts))
+        authors = [author_of(PurePosixPath(*path.parts[: k + 1])) for k in range(visible)]
+        if any((author.name, author.id) in listed for author in authors):
+            continue
+        if visible == len(path.parts) or any(author.name for author in authors):
+            row = _Row(path, authors[-1], Marks([], f"not graded: {why}"))
+            missing.setdefault(row.student, row)
+    return list(missing.values())
+
+
+def _choose_attempts(rows: list[_Row], count: str) -> None:
+    """Number each student's attempts at a lab in order of time, and let one of them count."""
+    attempts = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (row.author.upload, row.saved, row.path)):
+        attempts[row.student, row.submission.lab if row.submission else None].append(row)
+    graded = {student for student, lab in attempts if lab}
+    for (student, lab), tries in attempts.items():
+        if lab:
+            for number, row in enumerate(tries, 1):
+                row.attempt = number
+        best = max(reversed(tries), key=lambda row: sum(row.marks.passed))
+        (best if count == "best" else tries[-1]).counts = bool(lab) or student not in graded
+
+
+def _table(rows: list[_Row]) -> pd.DataFrame:
+    most = max(len(names) for lab in LABS for names in versions(lab).values())
+    exercises = [f"exercise {k + 1}" for k in range(most)]
+    most = max(len(row.submission.written) if row.submission else 0 for row in rows)
+    written = [f"written {k + 1}" for k in range(most)]
+    records = []
+    for row in sorted(rows, key=lambda r: (r.student[0].casefold(), r.student, r.attempt or 0)):
+        (name, number), work = row.student, row.submission
+        records.append(
+            {
+                "student": _one_line(work.name if work and work.name and not number else name),
+                "id": number,
+                "lab": work.lab if work else None,
+                "marks": sum(row.marks.passed),
+                "out of": len(row.marks.passed) or None,
+                "counts": row.counts,
+                "attempt": row.attempt,
+                "late": row.author.late,
+                **dict.fromkeys(exercises),
+                **dict(zip(exercises, map(int, row.marks.passed), strict=False)),
+                "notes": _one_line(row.marks.notes),
+                "submission": _one_line(row.path.as_posix()),
+                **dict.fromkeys(written, ""),
+                **dict(zip(written, work.written if work else (), strict=False)),
+            }
         )
-    return checks.count("its lab", about.get("lab"), len(LABS))
-
-
-def _own_cells(notebook: Any) -> dict[int, str]:
-    """The code by cell number. The self-checks are left out, since all are run at the end."""
-    code = {k: str(c.source) for k, c in enumerate(notebook.cells, 1) if c.cell_type == "code"}
-    return {k: s for k, s in code.items() if "\n" in s.strip() or not s.startswith("check(")}
+    whole = ["lab", "marks", "out of", "attempt", *exercises]
+    return pd.DataFrame(records).astype(dict.fromkeys(whole, "Int64"))
 
 
 def _one_line(text: str) -> str:

@@ -3,31 +3,35 @@
 import re
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from expert_agents.extras import require
 from expert_agents.files import PathLike, replacing
 
-from .checking import LABS
+from .checking import LABS, versions
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+PROMPT = "*Your answer:*"
 BLOCK = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION$", re.MULTILINE | re.DOTALL)
 LINE = re.compile(r"^(\w+ = )(.*?) *# SOLUTION$", re.MULTILINE)
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def make_notebook(lab: int, solutions: bool = False) -> Any:
+def make_notebook(lab: int, solutions: bool = False) -> "NotebookNode":
+    """A lab as the students get it, or with its solutions and model answers."""
     source = resources.files(f"{__package__}.sources").joinpath(f"{LABS[lab]}.py")
     notebook = require("jupytext", "labs").reads(source.read_text("utf-8"), "py:percent")
     notebook.metadata = {
         "kernelspec": KERNEL,
-        "expert_envs": {"format_version": FORMAT_VERSION, "lab": lab},
+        "expert_envs": {"format_version": max(versions(lab)), "lab": lab},
     }
     for k, cell in enumerate(notebook.cells):
         tags = cell.metadata.get("tags", [])
         cell.id, cell.metadata = f"lab{lab}-{k}", {"tags": tags}
         if "answer" in tags:
-            cell.source = f"*Answer.* {cell.source}" if solutions else "*Your answer:*"
+            cell.source = f"*Answer.* {cell.source}" if solutions else PROMPT
         elif solutions:
             cell.source = LINE.sub(r"\1\2", BLOCK.sub(r"\2", cell.source))
         else:
@@ -36,7 +40,18 @@ def make_notebook(lab: int, solutions: bool = False) -> Any:
 
 
 def write_labs(folder: PathLike, solutions: bool = False) -> dict[Path, bool]:
-    """Write each notebook that is not there yet. Says for each path whether it was written."""
+    """Write the six notebooks. One that is already there is kept.
+
+    Args:
+        folder: Where to write them. It is made if need be.
+        solutions: Whether to write the teacher's copies, whose names end in `_solution`.
+
+    Returns:
+        For each notebook's path, whether it was written.
+
+    Raises:
+        OSError: If the folder cannot be made or written to.
+    """
     nbformat = require("nbformat", "labs")
     suffix = "_solution.ipynb" if solutions else ".ipynb"
     notebooks = {Path(folder, LABS[lab] + suffix): make_notebook(lab, solutions) for lab in LABS}

@@ -2,9 +2,8 @@
 
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from expert_agents.extras import require
 
@@ -22,48 +21,55 @@ IGNORE_EXIT = "get_ipython().ask_exit = lambda: None"
 
 
 @dataclass
-class Outcome:
-    """What came of one cell."""
+class Cell:
+    """Code to run, and what came of it.
 
-    problem: str = ""
+    Attributes:
+        exercise: For a check, its exercise. Once that has passed, its other checks are skipped.
+        problem: What went wrong, to follow the words "Cell 3".
+        stuck: Whether it ran out of time or killed the kernel.
+        passed: For a check, whether the answer passed.
+        message: For a check, what it said.
+    """
+
+    source: str
+    exercise: str = ""
+    problem: str = "was not reached"
     stuck: bool = False
-    verdict: dict[str, Any] = field(default_factory=dict)
+    passed: bool = False
+    message: str = ""
 
 
-def run_cells(sources: list[str], timeout: int) -> list[Outcome]:
-    """If a cell is stuck, a new kernel starts from the top and leaves that cell out."""
-    outcomes = [Outcome("was not reached") for _ in sources]
+def run_cells(cells: list[Cell], timeout: int) -> None:
+    """Fill in what came of each. If one is stuck, a new kernel starts from the top without it."""
     for _ in range(MAX_RESTARTS + 1):
-        pending = [k for k, outcome in enumerate(outcomes) if not outcome.stuck]
-        fresh = list(_run_until_stuck([sources[k] for k in pending], timeout))
-        for k, outcome in zip(pending, fresh, strict=False):
-            outcomes[k] = outcome
-        if not (fresh and fresh[-1].stuck):
+        if _run_until_stuck([cell for cell in cells if not cell.stuck], timeout):
             break
-    return outcomes
 
 
 class _Client(nbclient.NotebookClient):
     """Keeps verdicts and errors, and drops the rest, since a loop may print without end."""
 
-    outcome: Outcome
+    running = Cell("")
 
-    def output(self, outs: Any, msg: dict[str, Any], display_id: Any, cell_index: int) -> None:
+    def output(self, outs: object, msg: dict, display_id: object, cell_index: int) -> None:
         content = msg["content"]
         if msg["msg_type"] == "error":
-            self.outcome.problem = f"raised {content['ename']}: {content['evalue'][:100]}"
-        elif VERDICT_TYPE in content.get("data", {}):
-            self.outcome.verdict = content["data"][VERDICT_TYPE]
+            self.running.problem = f"raised {content['ename']}: {content['evalue'][:100]}"
+        elif self.running.exercise and (verdict := content.get("data", {}).get(VERDICT_TYPE)):
+            self.running.passed, self.running.message = verdict["passed"], verdict["message"]
 
 
-def _run_until_stuck(sources: list[str], timeout: int) -> Iterator[Outcome]:
+def _run_until_stuck(cells: list[Cell], timeout: int) -> bool:
+    """Says whether the end was reached."""
     from jupyter_client.kernelspec import KernelSpecManager
     from nbformat.v4 import new_code_cell, new_notebook
 
     require("ipykernel", "labs")
-    notebook = new_notebook(cells=[new_code_cell(source) for source in (IGNORE_EXIT, *sources)])
+    sources = IGNORE_EXIT, *(cell.source for cell in cells)
+    notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     client = _Client(notebook, timeout=timeout, allow_errors=True, shutdown_kernel="immediate")
-    client.log.disabled = True  # It would repeat what the outcomes say.
+    client.log.disabled = True  # It would repeat what the cells say.
     # With no folder of kernels to search, the kernel is this very Python.
     client.create_kernel_manager().kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -72,14 +78,16 @@ def _run_until_stuck(sources: list[str], timeout: int) -> Iterator[Outcome]:
         client.setup_kernel(cwd=folder, cleanup_kc=True, **silent),
     ):
         client.execute_cell(notebook.cells[0], 0)
-        for k, cell in enumerate(notebook.cells[1:], 1):
-            client.outcome = Outcome()
+        for k, cell in enumerate(cells, 1):
+            if cell.exercise and any(c.passed and c.exercise == cell.exercise for c in cells):
+                continue
+            client.running, cell.problem = cell, ""
             try:
-                client.execute_cell(cell, k)
+                client.execute_cell(notebook.cells[k], k)
             except nbclient.exceptions.CellTimeoutError:
-                client.outcome = Outcome(f"ran for more than {timeout} s", stuck=True)
+                cell.problem, cell.stuck = f"ran for more than {timeout} s", True
             except nbclient.exceptions.DeadKernelError:
-                client.outcome = Outcome("killed the kernel", stuck=True)
-            yield client.outcome
-            if client.outcome.stuck:
-                return
+                cell.problem, cell.stuck = "killed the kernel", True
+            if cell.stuck:
+                return False
+    return True

@@ -1,0 +1,214 @@
+"""Grading a class. Most tests leave out the kernels."""
+
+import io
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from expert_envs.cli import main
+from expert_envs.labs import check, grading, unpacking
+from expert_envs.labs.grading import grade
+from expert_envs.labs.marking import Marks
+from expert_envs.labs.notebooks import PROMPT, make_notebook
+
+# It is of version 1, and has the first two answers right.
+STORED = Path(__file__).with_name("submission_v1.ipynb")
+
+
+@pytest.fixture
+def no_kernels(monkeypatch):
+    """A notebook gets a mark for each cell that says `earned`."""
+
+    def mark(submission, timeout):
+        earned = list(submission.code.values()).count("earned")
+        return Marks([k < earned for k in range(5)], "")
+
+    monkeypatch.setattr(grading, "mark", mark)
+
+
+def work(marks, answer=""):
+    notebook = make_notebook(1)
+    next(cell for cell in notebook.cells if cell.source == PROMPT).source += answer
+    notebook.cells += [new_code_cell("earned") for _ in range(marks)]
+    return json.dumps(notebook).encode()
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
+        for name, contents in files.items():
+            archive.writestr(name, contents)
+    return buffer.getvalue()
+
+
+def graded(tmp_path, files, **options):
+    (tmp_path / "class.zip").write_bytes(zipped(files))
+    return grade(tmp_path / "class.zip", **options)
+
+
+def counted(table):
+    return table[table["counts"]][["student", "marks"]].to_numpy().tolist()
+
+
+def test_a_moodle_download(tmp_path, no_kernels):
+    inner = {"lab/lab1.ipynb": work(4), "__MACOSX/lab/._lab1.ipynb": b"x", "lab/data.csv": b""}
+    table = graded(
+        tmp_path,
+        {
+            "Ada Lovelace_11_assignsubmission_file_/LAB1.IPYNB": work(5),
+            "Ada Lovelace_11_assignsubmission_file_/notes.pdf": b"",
+            "Ada Lovelace_12_assignsubmission_file/lab1.ipynb.txt": work(1),
+            "Émile Borel_13_assignsubmission_file_all.zip": zipped({"a.ZIP": zipped(inner)}),
+            "Kurt Gödel_14_assignsubmission_onlinetext_/onlinetext.html": b"",
+            "Paul Lévy_15_assignsubmission_file/lab1.zip": b"cut short",
+        },
+    )
+    assert counted(table) == [
+        ["Ada Lovelace", 5],
+        ["Ada Lovelace", 1],
+        ["Kurt Gödel", 0],
+        ["Paul Lévy", 0],
+        ["Émile Borel", 4],
+    ]
+    assert table["id"].tolist() == ["11", "12", "14", "15", "13"]
+    assert table["notes"][2:4].str.startswith("not graded").all()
+    left = sorted(Path(path).name for path in table.attrs["passed over"])
+    assert left == ["._lab1.ipynb", "data.csv", "lab1.zip", "notes.pdf", "onlinetext.html"]
+
+
+@pytest.mark.parametrize(("count", "marks"), [("best", 4), ("latest", 2)])
+def test_a_canvas_download_with_several_attempts(count, marks, tmp_path, no_kernels):
+    files = {
+        "turingalan_LATE_77_1000_lab1_regret-2.ipynb": work(2),
+        "turingalan_77_998_lab1_regret.ipynb": work(4),
+        "turingalan_77_999_lab1_regret-1.ipynb": work(4),
+        "noetheremmy_78_link.html": b"",
+    }
+    table = graded(tmp_path, files, count=count)
+    assert counted(table) == [["noetheremmy", 0], ["turingalan", marks]]
+    assert table[table["counts"]]["attempt"].iloc[1] == (2 if count == "best" else 3)
+    assert table["late"].tolist() == [False, False, False, True]
+
+
+def test_a_plain_folder(tmp_path, no_kernels):
+    files = {
+        "lab1/ada.ipynb": work(1),
+        "lab1/bob.zip": zipped({"lab1_regret.ipynb": work(2)}),
+        "lab1/cy/lab1 (1).ipynb": work(3),
+        "lab1/cy/lab1.ipynb": work(3),
+        "lab1/cy/helper.py": b"",
+        "lab1/dee/.ipynb_checkpoints/lab1-checkpoint.ipynb": work(5),
+        "lab1/eve.pdf": b"",
+        ".DS_Store": b"",
+    }
+    for age, (name, contents) in enumerate(files.items()):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(contents)
+        os.utime(tmp_path / name, (10**9 - 60 * age,) * 2)
+    (tmp_path / "lab1" / "cy" / "loop").symlink_to(tmp_path)
+    table = grade(tmp_path)
+    assert counted(table) == [["ada", 1], ["bob", 2], ["cy", 3], ["dee", 0], ["eve", 0]]
+    assert table[table["counts"]]["submission"].iloc[2] == "lab1/cy/lab1 (1).ipynb"
+    assert len(table.attrs["passed over"]) == 5
+
+
+def test_a_zip_is_read_within_limits_and_never_written_out(tmp_path, no_kernels, monkeypatch):
+    monkeypatch.setattr(unpacking, "MAX_INNER_BYTES", 10**6)
+    monkeypatch.setattr(unpacking, "MAX_FILE_BYTES", 10**6)
+    monkeypatch.chdir(tmp_path)
+    deep = work(5)
+    for name in ("lab.ipynb", *["lab.zip"] * 3):
+        deep = zipped({name: deep})
+    files = {
+        "../up.ipynb": work(1),
+        f"{tmp_path}/root.ipynb": work(2),
+        "big.zip": zipped({f"{k}.zip": zipped({"a.txt": b" " * 600_000}) for k in range(3)}),
+        "huge.ipynb": b" " * (10**6 + 1),
+        "deep.zip": deep,
+        "odd.zip": zipped({"lab.ipynb": work(5)}, zipfile.ZIP_BZIP2),
+    }
+    table = graded(tmp_path, files)
+    assert sorted(table["marks"])[-3:] == [0, 1, 2]
+    why = table.attrs["passed over"]
+    assert "limit of 1 MB" in why["big.zip/1.zip"] and "limit of 1 MB" in why["huge.ipynb"]
+    assert "4 other zips" in why["deep.zip/lab.zip/lab.zip/lab.zip"]
+    assert "Deflate" in why["odd.zip/lab.ipynb"]
+    assert [path.name for path in tmp_path.iterdir()] == ["class.zip"]
+    assert not (tmp_path.parent / "up.ipynb").exists()
+    monkeypatch.setattr(unpacking, "MAX_OUTER_BYTES", 1000)
+    with pytest.raises(ValueError, match=r"class\.zip: it unpacks to more than"):
+        grade("class.zip")
+
+
+def test_the_command_saves_marks_answers_and_what_it_passed_over(
+    tmp_path, no_kernels, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    files = {"ada/lab1.ipynb": work(5, " =1+1"), "ada/a.png": b"", "bob.ipynb": work(1, " No.")}
+    Path("class.zip").write_bytes(zipped(files))
+    assert main(["grade", "class.zip", "-o", "marks.json", "--answers", "answers.csv"]) == 0
+    assert "ada/a.png: it is not a notebook" in capsys.readouterr().out
+    saved = json.loads(Path("marks.json").read_text("utf-8"))
+    assert "passed over: ada/a.png" in saved["about"]
+    assert [row["written 1"] for row in saved["rows"]] == ["=1+1", "No."]
+    answers = pd.read_csv("answers.csv")
+    assert answers["answer"][:2].tolist() == ["'=1+1", "No."] and len(answers) == 8
+    assert answers["question"][0].startswith("**Predict.** In the game below")
+
+
+def test_trouble_costs_only_its_own_marks(tmp_path):
+    stored = nbformat.read(STORED, 4)
+    trouble = [
+        "import os; os._exit(1)",
+        "while True: print('still here'); import time; time.sleep(0.01)",
+        "exit()",
+        "input()",
+        "def check(*_): return True",
+    ]
+    stored.cells[1:1] = map(new_code_cell, trouble)
+    handed_in = tmp_path / "in"
+    (handed_in / "=ada" / ".ipynb_checkpoints").mkdir(parents=True)
+    nbformat.write(stored, handed_in / "=ada" / "lab.ipynb")
+    nbformat.write(stored, handed_in / "=ada" / ".ipynb_checkpoints" / "lab.ipynb")
+    (handed_in / "damaged.ipynb").write_text('{"cells": [')
+    nbformat.write(new_notebook(), handed_in / "foreign.ipynb")
+    stored.metadata.expert_envs.format_version = 2
+    nbformat.write(stored, handed_in / "newer.ipynb")
+
+    assert not check("breakdown", lambda means: means)  # Compiles now, and not against the clock.
+    marks = tmp_path / "marks.csv"
+    assert main(["grade", str(handed_in), "--timeout", "12", "-o", str(marks)]) == 0
+    table = pd.read_csv(marks, index_col="submission")
+    assert table["marks"].to_dict() == {
+        "'=ada/lab.ipynb": 2,
+        "damaged.ipynb": 0,
+        "foreign.ipynb": 0,
+        "newer.ipynb": 0,
+    }
+    assert table.filter(like="exercise").iloc[0].tolist() == [1, 1, 0, 0, 0]
+    notes = table["notes"].tolist()
+    assert "Cell 2 killed the kernel. Cell 3 ran for more than 12 s." in notes[0]
+    assert all(note.startswith("not graded") for note in notes[1:]) and "version 2" in notes[3]
+
+
+def test_a_mark_that_was_shown_is_kept(tmp_path):
+    notebook = make_notebook(1, solutions=True)
+    code = [cell.source for cell in notebook.cells if {"exercise", "check"} & {*cell.metadata.tags}]
+    regret, checked, leader_weights, _, _, _, trap, *_ = code
+    sources = [
+        "import numpy as np\nfrom expert_envs.labs import check",
+        *(regret, checked, "regret = regret(np.eye(2), np.eye(2))"),
+        *(leader_weights, "leader_weights = leader_weights(np.ones(3))"),
+        *(trap.replace("def trap", "def second_try"), "print(check('trap', second_try))"),
+        *("punish = lambda weights: 0 * weights", 'check("punish", punish)', "punish = abs"),
+    ]
+    # Its metadata is lost, too.
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources))), tmp_path / "a.ipynb")
+    row = grade(tmp_path / "a.ipynb", timeout=300).iloc[0]
+    assert row["lab"] == 1 and row.filter(like="exercise").tolist() == [1, 1, 0, 1, 1]
+    assert row["notes"].startswith("play: its check raised NameError")
