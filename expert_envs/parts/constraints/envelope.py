@@ -5,43 +5,55 @@ from numpy.typing import NDArray
 
 from expert_agents.compiled import Floats
 
-from .hardness import TOLERANCE
-from .simplex import maximise, tableau_size
+from .hardness import TOLERANCE, settle_gaps
+from .programme import Programme
+
+# A game starts with at most this many sources, and takes in as many more as it needs at a time.
+BATCH = 100
+PRECISION = TOLERANCE / 100
 
 
 class Envelope:
-    """Δᵢ is the value of a matrix game between mixtures p of sources and mixtures q of rivals.
-
-    It is solved from q's side, which has a row for each source only: maximise v subject to
-    v + q · source ≤ source[i] for each source, and Σq ≥ 1. The rows' prices are p.
-    """
+    """Δᵢ is the value of a matrix game between mixtures p of sources and mixtures q of rivals."""
 
     def __init__(self, sources: Floats, rivals: NDArray[np.intp]) -> None:
         self.sources = sources
-        k, n = len(sources), len(rivals)
-        self.rows = np.block([[sources[:, rivals], np.ones((k, 1))], [-np.ones(n), 0]]).copy("C")
-        # The slight price on q starts it at 0, from where the method needs the fewest steps.
-        self.cost = np.append(np.full(n, -1e-300), 1)
-        self.low, self.high = np.append(np.zeros(n), -2), np.full(n + 1, 2.0)
-        self.work = np.zeros(tableau_size(k + 1, n + 1))
-
-    def solve(self, expert: int) -> tuple[Floats, Floats]:
-        """The game's optimal p and q."""
-        limits = np.append(self.sources[:, expert], -1)
-        if not maximise(self.cost, self.rows, limits, self.low, self.high, self.work):
-            raise ArithmeticError(f"the sources are too nearly alike to settle expert {expert}")
-        p = np.maximum(self.work[len(self.cost) :][: len(self.sources)], 0)
-        q = self.work[: len(self.cost) - 1]
-        return p / p.sum(), q / q.sum()
+        # Only differences within a source count. Removing the rest keeps their digits.
+        self.behind = sources - sources.min(axis=1, keepdims=True)
+        self.rivals = self.behind[:, rivals].copy("C")
 
     def best_case(self, expert: int) -> Floats:
-        return (self.solve(expert)[0] @ self.sources).clip(0, 1)
+        """The mixture's means at which the expert is least far behind the best."""
+        own = self.behind[:, expert]
+        chosen = np.sort(np.argsort(own, kind="stable")[:BATCH])
+        while True:
+            p, q = _solve_game(own[chosen], self.rivals[chosen])
+            against_q = own - self.rivals @ q
+            better = np.flatnonzero(against_q < against_q[chosen].min() - PRECISION)
+            if not len(better):
+                return (p @ self.sources[chosen]).clip(0, 1)
+            chosen = np.union1d(chosen, better[np.argsort(against_q[better])[:BATCH]])
 
     def gaps(self) -> Floats:
-        gaps = (self.sources - self.sources.min(axis=1, keepdims=True)).min(axis=0)
-        for expert in range(len(gaps)):
-            if gaps[expert] > TOLERANCE:
-                # Each solution also settles the other experts that tie for best there.
-                means = self.best_case(expert)
-                np.minimum(gaps, means - means.min(), out=gaps)
-        return gaps
+        return settle_gaps(self.behind.min(axis=0), self.best_case)
+
+
+def _solve_game(own: Floats, rivals: Floats) -> tuple[Floats, Floats]:
+    """The optimal p and q, where p pays p · (own − rivals @ q).
+
+    It is solved from q's side, which has a row for each source only: maximise v subject to
+    v + rivals @ q ≤ own, and Σq ≥ 1. The rows' prices are p.
+    """
+    k, n = rivals.shape
+    scale = max(own.max(), rivals.max()) or 1.0
+    own, rivals = own / scale, rivals / scale
+    rows = np.block([[rivals, np.ones((k, 1))], [-np.ones(n), 0]])
+    game = Programme(rows, np.append(own, -1), np.append(np.zeros(n), -2), np.full(n + 1, 2.0))
+    # The slight price on q starts it at 0, from where the method needs the fewest steps.
+    if game.solve(np.append(np.full(n, -1e-300), 1)):
+        p, q = (shares / shares.sum() for shares in (game.prices[:k], game.point[:n]))
+        if scale * (p @ own - (p @ rivals).min() - (own - rivals @ q).min()) <= PRECISION:
+            return p, q
+    from .oracle import solve_game  # Slower, but at home with numbers of very different sizes.
+
+    return solve_game(own, rivals)

@@ -12,6 +12,15 @@ from expert_agents.compiled import Floats
 TOLERANCE = 1e-9
 
 
+def settle_gaps(gaps: Floats, best_case: Callable[[int], Floats]) -> Floats:
+    """Lower these upper bounds to the gaps. One best case settles every expert that ties there."""
+    for expert in range(len(gaps)):
+        if gaps[expert] > TOLERANCE:
+            means = best_case(expert)
+            np.minimum(gaps, means - means.min(), out=gaps)
+    return gaps
+
+
 class Hardness:
     """N0 and Δ0 of a constraint M.
 

@@ -81,9 +81,15 @@ def best_case(furthest: Furthest, n_experts: int, expert: int) -> Floats:
 
 
 def _best_mixture(points: Floats, expert: int) -> tuple[Floats, Floats]:
+    weights, rivals = solve_game(points[:, expert], points)
+    return (weights @ points).clip(0, 1), rivals
+
+
+def solve_game(own: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The mixture p of rows with the least p · own − min(p @ points), and the columns' reply."""
     k, n = points.shape
     solution = linprog(
-        np.append(points[:, expert], -1),
+        np.append(own, -1),
         A_ub=np.hstack([-points.T, np.ones((n, 1))]),
         b_ub=np.zeros(n),
         A_eq=[np.append(np.ones(k), 0)],
@@ -92,4 +98,4 @@ def _best_mixture(points: Floats, expert: int) -> tuple[Floats, Floats]:
         options=PRECISE,
     )
     weights, rivals = np.maximum(solution.x[:k], 0), np.maximum(-solution.ineqlin.marginals, 0)
-    return (weights / weights.sum() @ points).clip(0, 1), rivals / rivals.sum()
+    return weights / weights.sum(), rivals / rivals.sum()

@@ -1,6 +1,5 @@
 """Linear inequalities on the means."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,10 @@ from expert_agents.compiled import Floats, kernel
 from expert_agents.vectors import copy, dot
 
 from .compiled import CompiledConstraint
-from .hardness import TOLERANCE
+from .hardness import TOLERANCE, settle_gaps
 from .shape import HIGH, LOW, Shape, spread_action
 from .simplex import maximise, tableau_size
+from .survey import Survey, Unsolved
 
 # After the extent, the table holds an inner point, the rows of A, and, if the polytope is flat,
 # an orthonormal basis of the directions in which it has no width. The scalars are b.
@@ -62,6 +62,14 @@ def place_polytope(shape: Shape, action: Floats, means: Floats) -> None:
 class Polytope(CompiledConstraint):
     """{m in [0, 1]^N : A m ≤ b}.
 
+    Args:
+        A: A row for each inequality, and a column for each expert.
+        b: Each row's limit. Write an equality as two inequalities.
+
+    Raises:
+        ValueError: If the set is empty, or too large, or rows are so nearly implied by others
+            that the simplex method cannot tell them apart.
+
     Examples:
         >>> Polytope([[1, 1, 0], [0, 0, -1]], [1, -0.6]).hardness()
         Hardness(n_experts=3, n0=2, delta0=0.1)
@@ -76,13 +84,13 @@ class Polytope(CompiledConstraint):
         #: A and b, as they were given.
         self.inequalities = rows.copy(), checks.array("b", b, (len(rows),)).copy()
         box, rows, limits = _presolve(*self.inequalities)
-        # The box and the rows are all that the kernel needs to find the rest of the table.
         super().__init__(box, box[LOW], rows, scalars=limits)
         try:
-            self._table = self._survey(box, rows, limits)
-        except ValueError:
+            found = Survey(box, rows, limits)
+        except Unsolved:
             nowhere = self._by_highs(0).status == 2
             raise ValueError(EMPTY if nowhere else DELICATE) from None
+        self._table = np.vstack([found.low, found.high, found.inner, rows, found.flat])
 
     @property
     def work_size(self) -> int:
@@ -92,34 +100,12 @@ class Polytope(CompiledConstraint):
     def _rows(self) -> Floats:
         return self._table[ROWS : ROWS + len(self._scalars)]
 
-    def _survey(self, box: Floats, rows: Floats, limits: Floats) -> Floats:
-        """The whole table. A wall or a row needs a programme only if no point so far settles it."""
-        n = self.n_experts
-        directions = np.random.default_rng(0).normal(size=(16, n))
-        points = np.array([self._furthest(direction) for direction in (*directions, *-directions)])
-        points = np.array(list({point.round(9).tobytes(): point for point in points}.values()))
-        low, high = points.min(axis=0), points.max(axis=0)
-        summed, count = points.sum(axis=0), len(points)
-        tight = (limits - points @ rows.T).max(axis=0) <= TOLERANCE
-        axes = (
-            sign * np.eye(1, n, i)[0]
-            for i in range(n)
-            for sign, reached, wall in ((-1, low, box[LOW]), (1, high, box[HIGH]))
-            if reached[i] != wall[i]
-        )
-        for direction in itertools.chain(-rows[tight], axes):
-            point = self._furthest(direction)
-            np.minimum(low, point, out=low)
-            np.maximum(high, point, out=high)
-            tight &= limits - rows @ point <= TOLERANCE
-            summed, count = summed + point, count + 1
-        _, sizes, flat = np.linalg.svd(rows[tight] * (high - low > TOLERANCE), full_matrices=False)
-        return np.vstack(
-            [low, high, (summed / count).clip(low, high), rows, flat[sizes > TOLERANCE]]
-        )
-
     def _holds(self, means: Floats) -> bool:
         return bool((self._rows @ means <= self._scalars + TOLERANCE).all())
+
+    def _gaps(self) -> Floats:
+        ends = np.array([self._furthest(np.full(self.n_experts, sign)) for sign in (-1.0, 1.0)])
+        return settle_gaps((ends - ends.min(axis=1, keepdims=True)).min(axis=0), self._best_case)
 
     def _best_case(self, expert: int) -> Floats:
         means = self._furthest(1 / self.n_experts - np.eye(1, self.n_experts, expert)[0])

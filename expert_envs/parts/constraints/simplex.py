@@ -2,7 +2,7 @@
 
 A polytope solves one such programme a round, and a mixture's hardness one an expert. At these
 sizes a call into HiGHS costs a hundred times the solution. Every variable is bounded, so the
-best corner of the box is a dual feasible start, and each solution starts afresh from it.
+best corner of the box is a dual feasible start, and each round starts afresh from it.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expert_agents.compiled import Floats, inline, kernel
-from expert_agents.vectors import dot, fill, greatest, least
+from expert_agents.vectors import copy, dot, fill, greatest, least
 
 from ..draws import uniform
 from ..selection import threshold
@@ -19,6 +19,8 @@ FEASIBLE = 1e-11
 LEAST_PIVOT = 1e-9
 # Costs are nudged by about this much, so that ties cannot make the method cycle.
 NUDGE = 1e-12
+UNBOUNDED = 1e30
+SOLVED, FAILED, UNFINISHED = range(3)
 
 
 class Tableau(NamedTuple):
@@ -73,7 +75,7 @@ def _start(t: Tableau, m: int, cost: Floats, low: Floats, high: Floats) -> None:
         t.side[j] = 1.0 if cost[j] < 0.0 else -1.0
         t.reduced[j] = cost[j] - t.side[j] * nudge * (1.0 + uniform(0, j))
     for i in range(m):
-        t.lower[n + i], t.upper[n + i], t.side[n + i], t.reduced[n + i] = 0.0, 1e30, 0.0, 0.0
+        t.lower[n + i], t.upper[n + i], t.side[n + i], t.reduced[n + i] = 0.0, UNBOUNDED, 0.0, 0.0
         t.basis[i], t.touched[i], t.norms[i] = n + i, 0.0, 1.0
 
 
@@ -94,7 +96,8 @@ def _leaving_row(t: Tableau, rows: Floats, limits: Floats) -> tuple[int, float]:
         lower, upper = t.lower[j], t.upper[j]
         t.values[j] = lower if t.side[j] > 0.0 else (upper if t.side[j] < 0.0 else 0.0)
     for i in range(m):
-        t.spare[i] = limits[i] - dot(rows[i], t.values)
+        slack = t.upper[n + i] if t.side[n + i] < 0.0 else 0.0
+        t.spare[i] = limits[i] - slack - dot(rows[i], t.values)
     _solve(t, m)
     leaving, excess, steepest = -1, 0.0, 0.0
     for i in range(m):
@@ -168,6 +171,47 @@ def _price(t: Tableau, cost: Floats, m: int) -> None:
 
 
 @kernel
+def _restart(t: Tableau, cost: Floats, rows: Floats, limits: Floats) -> None:
+    """Keep the basis for a new cost. Each other variable moves to the bound that it now prefers."""
+    m, n = rows.shape
+    _price(t, cost, m)
+    copy(cost, t.reduced[:n])
+    for i in range(m):
+        price = t.values[n + i]
+        t.reduced[n + i] = -price
+        if price != 0.0:
+            _add(t.reduced, -price, rows[i])
+        if price < -NUDGE and t.upper[n + i] == UNBOUNDED:  # The slack needs a bound to move to.
+            t.upper[n + i] = limits[i]
+            for j in range(n):
+                t.upper[n + i] -= min(rows[i, j] * t.lower[j], rows[i, j] * t.upper[j])
+    for j in range(n + m):
+        if t.side[j] * t.reduced[j] > NUDGE:
+            t.side[j] = -t.side[j]
+        t.reduced[j] = -t.side[j] * (abs(t.reduced[j]) + NUDGE * (1.0 + uniform(0, j)))
+
+
+@kernel
+def _iterate(t: Tableau, cost: Floats, rows: Floats, limits: Floats, pivots: int) -> int:
+    for _ in range(pivots):
+        leaving, excess = _leaving_row(t, rows, limits)
+        if leaving < 0:
+            _price(t, cost, len(rows))
+            return SOLVED
+        entering = _entering(t, rows, leaving, excess)
+        if entering < 0:
+            return FAILED
+        _pivot(t, rows, leaving, entering, excess)
+    return UNFINISHED
+
+
+@inline
+def most_pivots(m: int, n: int) -> int:
+    """More than any programme of this size needs."""
+    return 1000 + 20 * (m + n)
+
+
+@kernel
 def maximise(
     cost: Floats, rows: Floats, limits: Floats, low: Floats, high: Floats, work: Floats
 ) -> bool:
@@ -175,13 +219,23 @@ def maximise(
     m, n = rows.shape
     t = _tableau(work, m, n)
     _start(t, m, cost, low, high)
-    for _ in range(1000 + 20 * (m + n)):
-        leaving, excess = _leaving_row(t, rows, limits)
-        if leaving < 0:
-            _price(t, cost, m)
-            return True
-        entering = _entering(t, rows, leaving, excess)
-        if entering < 0:
-            return False
-        _pivot(t, rows, leaving, entering, excess)
-    return False
+    return _iterate(t, cost, rows, limits, most_pivots(m, n)) == SOLVED
+
+
+@kernel
+def begin(
+    cost: Floats, rows: Floats, limits: Floats, low: Floats, high: Floats, work: Floats, warm: bool
+) -> None:
+    """The start of `maximise`. If `warm`, from the solution in `work`, for a cost of order 1."""
+    m, n = rows.shape
+    if warm:
+        _restart(_tableau(work, m, n), cost, rows, limits)
+    else:
+        _start(_tableau(work, m, n), m, cost, low, high)
+
+
+@kernel
+def carry_on(cost: Floats, rows: Floats, limits: Floats, work: Floats, pivots: int) -> int:
+    """Some more pivots after `begin`. Returns `SOLVED`, `FAILED` or `UNFINISHED`."""
+    m, n = rows.shape
+    return _iterate(_tableau(work, m, n), cost, rows, limits, pivots)
