@@ -10,15 +10,24 @@ import pandas as pd
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
-from expert_agents.registry import learner_class, learner_label, learner_names
+from expert_agents.learner import is_compiled
+from expert_agents.registry import fresh_learner, labelled_learners, learner_class, learner_names
 
 from ..game.ids import rules_for
+from ..game.seats import vacate_adversary
+from ..parts.adversaries.searched import SearchedAdversary
+from .attack.search import MAX_BUDGET, search_adversary
+from .attack.target import is_randomised
 from .progress import progress_bar
 from .simulate import simulate
 from .simulation import half_width
-from .suite import SUITE, VERSION
+from .suite import SUITE, VERSION, Contest
 
 MEASURES = ("regret", "quantile_regret")
+# Of each search. A field of learners needs about a hundred of them.
+BUDGET, PYTHON_BUDGET = 0.25, 3.0
+
+Games = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -26,14 +35,16 @@ class Leaderboard:
     """The final regrets of several learners, who faced the same seeds.
 
     Attributes:
-        games: The `n_experts`, `horizon` and `runs` of each game.
+        games: The `n_experts`, `horizon` and `runs` of each game, and whether it is `attacked`.
         finals: For each measure, learner and game that it played, each run's final value.
         about: The suite's version and the settings.
+        adversaries: For each learner and attacked game, the adversary that the search found.
     """
 
     games: pd.DataFrame
     finals: dict[str, dict[str, dict[str, Floats]]]
     about: dict[str, Any]
+    adversaries: dict[str, dict[str, SearchedAdversary]]
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each game and learner: both measures, and half of each 95% interval."""
@@ -42,6 +53,7 @@ class Leaderboard:
             for learner, played in self.finals["regret"].items():
                 if game in played:
                     rows.append({"game": game, **size, "learner": learner})
+                    rows[-1]["runs"] = len(played[str(game)])
                     for measure in MEASURES:
                         runs = self.finals[measure][learner][str(game)]
                         rows[-1] |= {
@@ -67,19 +79,20 @@ class Leaderboard:
     def ranking(self, measure: str = "regret") -> pd.DataFrame:
         """The learners, best first, by their mean over the games in `units`.
 
-        `margin` is half of that score's 95% interval, and `worst` is the highest game. A learner
-        that could not play every game has no score. Regret to the best expert counts as at least
-        0, so that a windfall in one game cannot pay for all the others.
+        `margin` is half of that score's 95% interval, `worst` is the highest game, and `attacked`
+        is the mean over the attacked games alone. A learner that could not play every game has no
+        score. Regret to the best expert counts as at least 0, so that a windfall in one game
+        cannot pay for all the others.
         """
         finals = self.finals[checks.choice("measure", measure, MEASURES)]
         floor, units = 0 if measure == "regret" else -math.inf, self.units
         rows = {}
         for learner, played in finals.items():
             scaled = {game: np.maximum(runs, floor) / units[game] for game, runs in played.items()}
-            rows[learner] = {"games": len(played)} | (
-                _score(scaled) if len(played) == len(units) else {}
-            )
-        columns = ["score", "margin", "worst", "worst_game", "games"]
+            rows[learner] = {"games": len(played)}
+            if len(played) == len(units):
+                rows[learner] |= _score(scaled, self.games["attacked"])
+        columns = ["score", "margin", "worst", "worst_game", "games", "attacked"]
         table = pd.DataFrame(rows.values(), index=list(rows), columns=columns)
         return table.rename_axis("learner").sort_values("score", kind="stable")
 
@@ -90,94 +103,133 @@ class Leaderboard:
 def leaderboard(
     learners: Any = None,
     *,
-    games: str | Iterable[str] | None = None,
+    games: Games | None = None,
     runs: int = 100,
     seed: int = 0,
     quantile: float = 0.1,
+    budget: float | None = None,
     progress: bool = True,
 ) -> Leaderboard:
-    """Play the learners on a fixed suite of games, from I.I.D. to adversarial.
+    """Rank learners on games from I.I.D. to adversarial, some against their own worst adversary.
 
     Args:
         learners: Names, `module:Class`, classes or objects, or a mapping from labels to them. By
             default, every built-in one. One that has `n_experts` plays only games of that size.
-        games: The names of the games to play. By default, all.
-        runs: How many seeds for each game that has chance in it. The others are played once.
-        seed: The first seed.
+        games: Names from the suite, a mapping from labels to games of your own, or a list of
+            both. By default, the whole suite. Your game is a dict of `env_id` and its arguments;
+            with `adversary="search"`, each learner faces its own searched adversary there.
+        runs: How many seeds, wherever the game or the learner has chance in it.
+        seed: The first seed. It fixes the searches too.
         quantile: Quantile regret is to the ⌈quantile · N⌉-th best expert.
+        budget: Of each search, as for `search_adversary`. By default 0.25, or 3 for a learner
+            in Python.
         progress: Whether a long wait shows a bar on a terminal.
+
+    Returns:
+        The final regrets, with `.ranking()`, `.means()` and `.to_frame()`.
+
+    Raises:
+        ValueError: If a game is unknown or malformed, before any is played.
 
     Examples:
         >>> leaderboard(["hedge", "carl"], games="paper-semi").means().round(1).to_numpy()
         array([[177.1,  66.6]])
+        >>> mine = {"close": {"env_id": "ExpertsIID-v0", "means": [0.5, 0.52], "horizon": 500}}
+        >>> list(leaderboard(["hedge", "ftl"], games=["iid-2", mine]).means().index)
+        ['iid-2', 'close']
     """
     runs = checks.count("runs", runs, checks.MAX_RUNS, least=2)
     quantile = checks.positive("quantile", quantile, 1)
-    sizes = _sizes(games, runs)
-    field = _field(learners)
+    budget = None if budget is None else checks.positive("budget", budget, MAX_BUDGET)
+    contests = _contests(list(SUITE) if games is None else games)
+    sizes = _sizes(contests, runs)
+    field = labelled_learners(learner_names() if learners is None else learners)
     schedule = {label: _playable(learner, sizes) for label, learner in field.items()}
     field = {label: learner for label, learner in field.items() if len(schedule[label])}
     if not field:
         raise ValueError("none of the learners takes the n_experts of any of the games")
     finals: Any = {measure: {label: {} for label in field} for measure in MEASURES}
-    options: dict[str, Any] = {
-        "seed": seed,
-        "regret_quantile": quantile,
-        "record": 1,
-        "progress": False,
-    }
-    with progress_bar("leaderboard", len(sizes), checks.flag("progress", progress)) as report:
-        for done, (game, count) in enumerate(sizes["runs"].to_dict().items(), 1):
-            env_id, arguments = SUITE[game].env_id, SUITE[game].arguments()
-            for label in (label for label in field if game in schedule[label]):
-                result = simulate(env_id, field[label], runs=count, **options, **arguments)
-                for measure in MEASURES:
-                    finals[measure][label][game] = getattr(result, measure)[:, -1]
+    foes: dict[str, dict[str, SearchedAdversary]] = {label: {} for label in field}
+    options: dict[str, Any] = {"seed": seed, "progress": False}
+    cells = [(game, label) for game in contests for label in field if game in schedule[label]]
+    with progress_bar("leaderboard", len(cells), checks.flag("progress", progress)) as report:
+        for done, (game, label) in enumerate(cells, 1):
+            contest, learner = contests[game], field[label]
+            settings = contest.arguments() | options
+            instance = fresh_learner(
+                learner, *sizes.loc[game, ["n_experts", "horizon"]].astype(int)
+            )
+            if contest.attacked:
+                own = budget or (BUDGET if is_compiled(instance) else PYTHON_BUDGET)
+                foe = search_adversary(contest.env_id, learner, budget=own, **settings)
+                settings["adversary"] = foes[label][game] = foe
+            settings["runs"] = runs if contest.random or is_randomised(instance) else 1
+            result = simulate(
+                contest.env_id, learner, regret_quantile=quantile, record=1, **settings
+            )
+            for measure in MEASURES:
+                finals[measure][label][game] = getattr(result, measure)[:, -1]
             report(done)
-    about = {"suite": VERSION, "runs": runs, "seed": seed, "quantile": quantile}
-    return Leaderboard(sizes, finals, about)
+    suite = VERSION if all(contests[game] is SUITE.get(game) for game in contests) else "custom"
+    about = {"suite": suite, "runs": runs, "seed": seed, "quantile": quantile, "budget": budget}
+    return Leaderboard(sizes, finals, about, foes)
 
 
-def _score(scaled: dict[str, Floats]) -> dict[str, Any]:
+def _score(scaled: dict[str, Floats], attacked: pd.Series) -> dict[str, Any]:
     # Games share seeds, so the interval comes from each seed's score over the whole suite.
     by_seed = np.mean(np.broadcast_arrays(*scaled.values()), axis=0)
-    worst = max(scaled, key=lambda game: scaled[game].mean())
+    means = pd.Series({game: runs.mean() for game, runs in scaled.items()})
     return {
         "score": by_seed.mean(),
         "margin": float(half_width(by_seed)),
-        "worst": scaled[worst].mean(),
-        "worst_game": worst,
+        "worst": means.max(),
+        "worst_game": means.idxmax(),
+        "attacked": means[attacked].mean(),
     }
 
 
-def _listed(name: str, given: Any) -> list[Any]:
-    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not listed:
-        raise ValueError(f"{name} must not be empty")
-    return listed
+def _contests(games: Games) -> dict[str, Contest]:
+    several = isinstance(games, Iterable) and not isinstance(games, str | Mapping)
+    contests: dict[str, Contest] = {}
+    for given in games if several else [games]:
+        if not isinstance(given, Mapping):
+            contests[given] = SUITE[checks.choice("game", given, SUITE)]
+            continue
+        for label, game in given.items():
+            if str(label) in contests or label in SUITE:
+                raise ValueError(f"the name of the game {label!r} is taken")
+            contests[str(label)] = _contest(label, game)
+    if not contests:
+        raise ValueError("games must not be empty")
+    return contests
 
 
-def _sizes(games: Any, runs: int) -> pd.DataFrame:
+def _contest(label: str, game: Any) -> Contest:
+    if not (isinstance(game, Mapping) and "env_id" in game):
+        raise TypeError(
+            f"games must map each label to a dict of env_id and its arguments, but {label!r} "
+            f"is {game!r}"
+        )
+    return Contest(game["env_id"], {name: game[name] for name in game if name != "env_id"})
+
+
+def _sizes(contests: dict[str, Contest], runs: int) -> pd.DataFrame:
     rows = {}
-    for game in _listed("games", SUITE if games is None else games):
-        contest = SUITE[checks.choice("game", game, SUITE)]
-        rules = rules_for(contest.env_id, **contest.arguments())
-        rows[game] = rules.n_experts, rules.horizon, runs if contest.random else 1
-    columns = ["n_experts", "horizon", "runs"]
+    for game, contest in contests.items():
+        try:
+            rules = rules_for(contest.env_id, **contest.arguments())
+            checks.count("n_experts", rules.n_experts, checks.MAX_EXPERTS, least=2)
+            if contest.attacked:
+                vacate_adversary(rules, {})
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"in the game {game!r}: {error}") from None
+        rows[game] = rules.n_experts, rules.horizon, runs if contest.random else 1, contest.attacked
+    columns = ["n_experts", "horizon", "runs", "attacked"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("game")
 
 
-def _field(learners: Any) -> dict[str, Any]:
-    listed = _listed("learners", learner_names() if learners is None else learners)
-    labels = [given if isinstance(given, str) else learner_label(given) for given in listed]
-    if isinstance(learners, Mapping):
-        labels, listed = [str(label) for label in listed], list(learners.values())
-    if len(set(labels)) < len(labels):
-        raise ValueError(f"learners must differ in name, or be a mapping from labels; got {labels}")
-    found = [learner_class(given) if isinstance(given, str) else given for given in listed]
-    return dict(zip(labels, found, strict=True))
-
-
 def _playable(learner: Any, sizes: pd.DataFrame) -> pd.Index:
-    size = getattr(learner, "n_experts", None)
+    size = getattr(
+        learner_class(learner) if isinstance(learner, str) else learner, "n_experts", None
+    )
     return sizes.index[sizes["n_experts"] == size] if isinstance(size, int) else sizes.index

@@ -6,20 +6,34 @@ import numpy as np
 
 from expert_agents.compiled import Floats
 
-VERSION = 1
+VERSION = 2
+#: As a game's adversary, this gives each learner its own, from `search_adversary`.
+SEARCH = "search"
 
 
 class Contest(NamedTuple):
-    """An id and its arguments. For a replay, `losses` is a function that builds the table."""
+    """An id and its arguments, and whether chance plays a part whoever the learner is.
+
+    For a replay, `losses` may be a function that builds the table.
+    """
 
     env_id: str
     settings: dict[str, Any]
     random: bool = True
 
+    @property
+    def attacked(self) -> bool:
+        adversary = self.settings.get("adversary")
+        return isinstance(adversary, str) and adversary == SEARCH
+
     def arguments(self) -> dict[str, Any]:
-        return {
-            name: given() if callable(given) else given for name, given in self.settings.items()
-        }
+        """For `simulate`; or, if the game is `attacked`, for `search_adversary`."""
+        arguments = dict(self.settings)
+        if callable(arguments.get("losses")):
+            arguments["losses"] = arguments["losses"]()
+        if self.attacked:
+            del arguments["adversary"]
+        return arguments
 
 
 def _game(kind: str, horizon: int, *, random: bool = True, **settings: Any) -> Contest:
@@ -38,6 +52,10 @@ def _cycle(rows: Any, horizon: int, hold: int = 1) -> Contest:
 def _box(n_experts: int, adversary: str) -> Contest:
     random = adversary == "random"
     return _game("Adversarial", 1000, random=random, n_experts=n_experts, adversary=adversary)
+
+
+def _attack(kind: str, horizon: int, **settings: Any) -> Contest:
+    return _game(kind, horizon, adversary=SEARCH, **settings)
 
 
 def _hadamard() -> Floats:
@@ -82,4 +100,10 @@ SUITE = {
     "box-split-16": _box(16, "split_escape"),
     "box-split-256": _box(256, "split_escape"),
     "paper-adversarial": _cycle(np.eye(2).repeat(500, axis=1), 10_000),
+    "attack-gap-3": _attack("Gap", 60, n_experts=3, gap=0.1),
+    "attack-ball-10": _attack("Ball", 100, means=_PAIR, radius=0.2),
+    "attack-mixture-100": _attack("Mixture", 200, sources=_SEMI[:, :100], noise="none"),
+    "attack-quiet-5": _attack("Ball", 200, means=_spread(5), radius=0.15, noise="none"),
+    "attack-box-2": _attack("Adversarial", 200, n_experts=2),
+    "attack-box-4": _attack("Adversarial", 100, n_experts=4),
 }

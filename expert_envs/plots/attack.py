@@ -8,31 +8,51 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from expert_agents import checks
 
 from ..experiments.simulation import Simulation
-from ..parts.adversaries.network import TrainedAdversary
-from ..parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, TRAINED
+from ..parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, SEARCHED, TRAINED
+from ..parts.adversaries.storage import StoredAdversary
 from .style import BLACK, BLUE, GREY, ORANGE, figure_of, panels, text
 
 MAX_EXPERTS = 16
 
 
-def plot_training(adversary: TrainedAdversary, *, ax: Axes | None = None) -> Figure:
-    """A trained adversary's learning curve, beside the best script and any exact optimum."""
-    if not (isinstance(adversary, TrainedAdversary) and adversary.report.curve):
-        raise TypeError(f"adversary must be a result of train_adversary, got {adversary!r}")
+def plot_training(adversary: StoredAdversary, *, ax: Axes | None = None) -> Figure:
+    """How the regret rose in a training or a search, beside the best script and any optimum.
+
+    Args:
+        adversary: From `train_adversary`, `search_adversary` or `load_adversary`.
+        ax: Where to draw. By default, in a new figure.
+
+    Returns:
+        The figure.
+
+    Raises:
+        TypeError: If the adversary was neither trained nor searched for.
+
+    Examples:
+        >>> plot_training(load_adversary("foe.npz")).savefig("curve.png")  # doctest: +SKIP
+    """
+    if not (isinstance(adversary, StoredAdversary) and adversary.report.curve):
+        raise TypeError(
+            f"adversary must be a result of train_adversary or search_adversary, got {adversary!r}"
+        )
     report = adversary.report
     ax = panels()[1] if ax is None else ax
     steps, regret, margin = np.array(report.curve).T
     kept = steps == report.kept
-    ax.plot(steps, regret, color=BLUE, label="network, on the selection seeds")
+    ax.plot(steps, regret, color=BLUE, label="on the validation seeds")
     ax.fill_between(steps, regret - margin, regret + margin, color=BLUE, alpha=0.2, linewidth=0)
     ax.plot(steps[kept], regret[kept], "o", color=BLUE, label="kept")
-    scripts = {name: score.regret for name, score in report.scores.items() if name != TRAINED}
+    scripts = {
+        name: score.regret
+        for name, score in report.scores.items()
+        if name not in (SEARCHED, TRAINED)
+    }
     if scripts:
         best = max(scripts, key=lambda name: scripts[name])
         ax.axhline(scripts[best], color=ORANGE, linestyle="--", label=text(best))
     for name in report.limits.keys() & {OPTIMUM, GRID_OPTIMUM}:
         ax.axhline(report.limits[name], color=GREY, linestyle=":", label=name)
-    ax.set(xlabel="steps after the warm start", ylabel="regret", title=text(report.title))
+    ax.set(xlabel="rounds played", ylabel="regret", title=text(report.title))
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5], integer=True, min_n_ticks=1))
     ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     ax.legend(frameon=False)
@@ -42,22 +62,52 @@ def plot_training(adversary: TrainedAdversary, *, ax: Axes | None = None) -> Fig
 def plot_game(result: Simulation, *, run: int = 0) -> Figure:
     """The chosen means, the weights and the regret in one run of `simulate(..., history=True)`.
 
-    Of many experts, the 16 that held the most weight are shown.
+    A line over the weights follows the leading expert, if every round was recorded.
+
+    Args:
+        result: From `simulate(..., history=True)`.
+        run: Which of its runs to draw.
+
+    Returns:
+        A figure of three panels. Of many experts, it shows the 16 that held the most weight, and
+        always the one that wins.
+
+    Raises:
+        ValueError: If the result has no history.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> game = dict(n_experts=2, horizon=90, adversary="change_leader", history=True)
+        >>> figure = plot_game(simulate("ExpertsAdversarial-v0", "boa", **game))
     """
     if not isinstance(result, Simulation):
         raise TypeError(f"result must be a result of simulate, got {result!r}")
-    if result.weights is None or result.means is None:
+    if result.weights is None or result.means is None or result.losses is None:
         raise ValueError("result has no history: pass history=True to simulate")
     run = checks.count("run", run, len(result.regret) - 1, least=0)
-    shown = np.sort(np.argsort(-result.weights[run].sum(axis=0), kind="stable")[:MAX_EXPERTS])
+    held = result.weights[run].sum(axis=0)
+    held[result.losses[run].sum(axis=0).argmin()] = np.inf
+    shown = np.sort(np.argsort(-held, kind="stable")[:MAX_EXPERTS])
     figure, (top, middle, bottom) = panels(1, 3, size=(8, 2.3), sharex=True)
     _heat(top, result.rounds, result.means[run], shown, "chosen mean", "Oranges")
     _heat(middle, result.rounds, result.weights[run], shown, "weight", "Blues")
+    if len(result.rounds) == result.rounds[-1]:
+        _mark_leader(middle, result.rounds, result.losses[run], shown)
     marker = "o" if len(result.rounds) == 1 else ""
     bottom.plot(result.rounds, result.regret[run], color=BLACK, marker=marker)
     bottom.set(xlabel="round", ylabel="regret")
     top.set_title(text(f"{result.learner} on {result.env_id}, seed {result.seed + run}"))
     return figure
+
+
+def _mark_leader(ax: Axes, rounds: np.ndarray, losses: np.ndarray, shown: np.ndarray) -> None:
+    """Follow an expert for as long as none has less loss. One that is not shown leaves a gap."""
+    rows, leader, path = {expert: row for row, expert in enumerate(shown)}, 0, []
+    for totals in losses.cumsum(axis=0):
+        leader = leader if totals[leader] <= totals.min() + 1e-9 else int(totals.argmin())
+        path.append(rows.get(leader, np.nan))
+    ax.step(rounds, path, where="mid", color=ORANGE, linewidth=1.2, label="leading expert")
+    ax.legend(loc="upper left", fontsize=7)
 
 
 def _heat(

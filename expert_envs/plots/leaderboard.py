@@ -76,6 +76,6 @@ def _draw_table(ax: Axes, means: pd.DataFrame, behind: pd.DataFrame) -> Any:
             color=GREY if np.isnan(mean) else "white" if lag > 0.9 else "black",
         )
     ax.set_xticks(range(means.shape[1]), map(text, means.columns), rotation=40, ha="right")
-    ax.set_yticks(range(len(means)), means.index)
+    ax.set_yticks(range(len(means)), map(text, means.index))
     ax.grid(visible=False)
     return image

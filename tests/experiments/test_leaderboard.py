@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from support import wander
 
 from expert_agents import CARL, Hedge, learner_names
 from expert_envs import leaderboard, plot_leaderboard, simulate
@@ -15,7 +16,7 @@ from expert_envs.cli import main
 from expert_envs.experiments.suite import SUITE
 
 GAMES = ["iid-10", "ball-lift-10", "box-lift-2"]
-HEDGE_ON_SUITE_1 = {
+HEDGE_ON_FIXED_GAMES = {
     "paper-gap": 9.2771,
     "iid-2": 6.5446,
     "iid-10": 14.8472,
@@ -98,9 +99,33 @@ def test_the_published_games_give_the_authors_figures():
 
 
 def test_a_change_to_a_game_needs_a_new_version():
-    board = leaderboard("hedge", runs=2)
-    assert board.about["suite"] == 1
-    assert board.means()["hedge"].to_dict() == pytest.approx(HEDGE_ON_SUITE_1, rel=1e-4)
+    board = leaderboard("hedge", games=HEDGE_ON_FIXED_GAMES.keys(), runs=2)
+    assert board.about["suite"] == 2
+    assert board.means()["hedge"].to_dict() == pytest.approx(HEDGE_ON_FIXED_GAMES, rel=1e-4)
+    assert [game for game in SUITE if not SUITE[game].attacked] == list(HEDGE_ON_FIXED_GAMES)
+
+
+def test_a_learners_own_adversary_counts_in_its_rank():
+    board = leaderboard(["boa", "hedge"], games=["box-split-2", "attack-box-2"], runs=2)
+    scripted, attacked = board.means().to_dict("records")
+    assert scripted["boa"] < scripted["hedge"] and attacked["boa"] > 4 * attacked["hedge"] > 45
+    assert list(board.ranking().index) == ["hedge", "boa"]
+    unit = math.sqrt(100 * math.log(2))
+    assert board.ranking().loc["boa", "attacked"] == pytest.approx(attacked["boa"] / unit)
+    foe = board.adversaries["boa"]["attack-box-2"]
+    assert simulate(learner="boa", adversary=foe, **foe.game).final[0] == attacked["boa"]
+
+
+def test_your_own_games_join_the_suites():
+    game = {"env_id": "ExpertsBall-v0", "means": [0.4, 0.5], "adversary": wander, "horizon": 20}
+    mine = {"wandering": game, "hunted": game | {"adversary": "search"}}
+    board = leaderboard("hedge", games=["iid-2", mine], runs=5, budget=0.02)
+    assert board.games["attacked"].to_dict() == {"iid-2": False, "wandering": False, "hunted": True}
+    assert np.array_equal(
+        board.finals["regret"]["hedge"]["wandering"],
+        simulate(learner="hedge", runs=5, **game).final,
+    )
+    assert board.about["suite"] == "custom" and board.ranking()["games"].item() == 3
 
 
 @pytest.mark.parametrize("game", [game for game in SUITE if not SUITE[game].random])
@@ -114,12 +139,16 @@ def test_only_games_with_no_chance_are_played_once(game):
     ("arguments", "word"),
     [
         ({"learners": []}, "learners"),
-        ({"learners": ["carl", "carl"]}, "learners"),
         ({"learners": "karl"}, "learner"),
         ({"learners": [3]}, "learner"),
         ({"learners": "cover"}, "n_experts"),
         ({"games": "iid-11"}, "game"),
         ({"games": []}, "games"),
+        ({"games": {"mine": "ExpertsIID-v0"}}, "env_id"),
+        ({"games": {"iid-2": {"env_id": "ExpertsIID-v0"}}}, "taken"),
+        ({"games": {"mine": {"env_id": "ExpertsIID-v0", "n_experts": 1}}}, "'mine': n_experts"),
+        ({"games": {"mine": {"env_id": "ExpertsReplay-v0", "adversary": "search"}}}, "'mine'"),
+        ({"budget": 0}, "budget"),
         ({"runs": 1}, "runs"),
         ({"runs": 2.5}, "runs"),
         ({"seed": -1}, "seed"),
@@ -155,8 +184,8 @@ def test_the_command_adds_a_users_learner_to_the_field(tmp_path, monkeypatch, ca
     words = "leaderboard -l entrant:Uniform -g box-lift-2,switching-5 -o out.json --plot out.png"
     assert main(words.split()) == 0
     saved = json.loads((tmp_path / "out.json").read_text())
-    assert saved["about"] == {"suite": 1, "runs": 100, "seed": 0, "quantile": 0.1}
-    assert {row["learner"] for row in saved["rows"]} == {"entrant:Uniform", *learner_names()}
+    assert saved["about"] == {"suite": 2, "runs": 100, "seed": 0, "quantile": 0.1, "budget": None}
+    assert {row["learner"] for row in saved["rows"]} == {"Uniform", *learner_names()}
     # Uniform play loses 0.56 a round; the best expert loses 0.4 in 600 rounds and 0.6 in 1400.
     assert "40.0" in next(x for x in capsys.readouterr().out.splitlines() if "switching-5" in x)
     assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")

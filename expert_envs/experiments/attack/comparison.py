@@ -15,12 +15,9 @@ from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
 from ...parts.constraints.box import Unconstrained
 from ...parts.constraints.compiled import CompiledConstraint
-from ..exact.worst_case import worst_case
 from .target import Target, new_seeds, score
 
 FEWEST_RUNS = 10
-# A few seconds of dynamic programming at most.
-EXACT_WORK = 3e9
 # Experts times actions, beyond which the hardness of a set with no formula is not worth the wait.
 HARDNESS_WORK = 20_000
 
@@ -75,14 +72,8 @@ def compare(target: Target, adversaries: Mapping[str, Any], seed: int, report: R
 
 
 def _optimum(target: Target) -> dict[str, float]:
-    settings = target.env_kwargs | {"horizon": target.horizon}
-    try:
-        best = worst_case(
-            target.env_id, target.learner, max_work=EXACT_WORK, progress=False, **settings
-        )
-    except ValueError:  # The game is too large, or the learner remembers too much.
-        return {}
-    return {OPTIMUM if best.exact else GRID_OPTIMUM: best.regret}
+    best = target.solution
+    return {} if best is None else {OPTIMUM if best.exact else GRID_OPTIMUM: best.regret}
 
 
 def _bound(target: Target) -> dict[str, float]:

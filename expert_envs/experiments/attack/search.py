@@ -13,23 +13,26 @@ from expert_agents.learner import is_compiled
 from ...game.game import MAX_SEED
 from ...parts.adversaries.adversary import Adversary
 from ...parts.adversaries.phases import Phases, flatten
-from ...parts.adversaries.report import SEARCHED, Checkpoint, Report
+from ...parts.adversaries.report import SEARCHED, Checkpoint, Report, Score
 from ...parts.adversaries.schedule import Schedule
 from ...parts.adversaries.searched import SearchedAdversary
+from ...parts.adversaries.solved import Solved
+from ...parts.adversaries.storage import MAX_BYTES
 from ...parts.constraints.box import Box
 from ...parts.constraints.compiled import CompiledConstraint
 from ...parts.constraints.mixture import Mixture
 from ..progress import Progress, progress_bar
 from .annealing import Annealing
 from .candidates import Candidates
-from .comparison import compare
+from .comparison import FEWEST_RUNS, compare
 from .evolution import Evolution
 from .target import Target, new_seeds, score
 from .variation import Variation
 
 BUDGET, PYTHON_BUDGET, MAX_BUDGET = 5.0, 15.0, 1e7
-# The shares of the work for phases before annealing, and for choosing among noisy finalists.
-BEFORE_ANNEALING, SELECTION = 0.35, 0.1
+# Shares of the budget: the most for the exact solver, that of phases before annealing, and that
+# of choosing among noisy finalists.
+SOLVING, BEFORE_ANNEALING, SELECTION = 0.5, 0.35, 0.1
 # A stage that could play fewer games than this is left out.
 FEWEST_PROGRAMS, FEWEST_SCHEDULES = 8, 1000
 FINALISTS, STARTS, CURVE_POINTS = 3, 8, 100
@@ -88,6 +91,7 @@ class Search:
         self.finalists: dict[str, list[Adversary]] = {}
         self.curve: list[Checkpoint] = []
         self.noisy = True
+        target.exact_work = 1e9 * SOLVING * budget
 
     def run(self, progress: Progress) -> SearchedAdversary:
         target, interrupted = self.target, False
@@ -102,6 +106,9 @@ class Search:
             except KeyboardInterrupt:
                 interrupted = True
             strategy, stages = self._select(quickly=interrupted)
+            self.curve.append(
+                Checkpoint(self.candidates.rounds, max(stages.values(), default=0), 0)
+            )
             foe = SearchedAdversary(strategy, record=target.record())
             settings = {"env_id": target.env_id, "learner": target.label}
             settings |= {"seed": self.seed, "budget": self.budget}  # type: ignore[dict-item]
@@ -111,8 +118,8 @@ class Search:
 
     def _search(self) -> None:
         target, candidates = self.target, self.candidates
-        self.scripts = target.scripts(new_seeds(self.rng))
-        if self.budget < FEWEST_PROGRAMS * candidates.cost(Phases):
+        self.scripts = target.scripts(new_seeds(self.rng), effort=min(self.budget, 5))
+        if self._solve() or self.budget < FEWEST_PROGRAMS * candidates.cost(Phases):
             return
         constraint = target.rules.constraint
         by_expert = not isinstance(constraint, Mixture)
@@ -130,12 +137,24 @@ class Search:
             self.finalists["phases"] = list(evolution.best(FINALISTS if self.noisy else 1))
         if not anneal:
             return
-        starts = np.array([self._actions(start) for start in evolution.best(STARTS)])
+        found = [*evolution.best(STARTS), *self.finalists.get("solving", ())]
+        starts = np.array([self._actions(start) for start in found])
         annealing = Annealing(candidates, starts, by_expert, variation.inner, self.rng)
         try:
             self._follow(annealing.run(work - candidates.spent))
         finally:
             self.finalists["annealing"] = [annealing.best]
+
+    def _solve(self) -> bool:
+        """Make any quick exact solution a finalist. True if nothing can beat it."""
+        target = self.target
+        if target.solution is None:
+            return False
+        solved = Solved.of(target.solution.adversary, target.rules.constraint, target.horizon)
+        if sum(array.nbytes for array in vars(solved).values()) > MAX_BYTES / 2:
+            return False
+        self.finalists["solving"] = [solved]
+        return target.solution.exact
 
     def _chance_matters(self, variation: Variation) -> bool:
         """Whether seeds differ. If only a box's inner points make them, those are given up."""
@@ -168,17 +187,25 @@ class Search:
         """The best finalist on new seeds, and the best score by the end of each stage."""
         stages = {"scripts": list(self.scripts.values())} | self.finalists
         games = SELECTION * self.budget / self.candidates.cost(Phases)
-        runs = max(2, int(games / sum(map(len, stages.values())) / (10 if quickly else 1)))
+        runs = max(
+            FEWEST_RUNS, int(games / sum(map(len, stages.values())) / (10 if quickly else 1))
+        )
         seed, reached = new_seeds(self.rng), {}
         # If Ctrl-C comes again, the latest stage is taken on trust.
         winner = [found[0] for found in stages.values() if found][-1]
-        best, highest = winner, -np.inf
+        best, highest = winner, Score(-np.inf, 0)
         with suppress(KeyboardInterrupt):
             for stage, strategies in stages.items():
                 for strategy in strategies:
-                    regrets = self.target.sample(strategy, seed, runs=runs)
-                    if (regret := score(regrets).regret) > highest + 1e-9:
-                        best, highest = strategy, regret
-                reached[stage] = highest
+                    # Of scores that are close, the surer one wins, and of equal ones the earlier.
+                    own = self._score(strategy, seed, runs)
+                    if own.regret - own.margin > highest.regret - highest.margin + 1e-9:
+                        best, highest = strategy, own
+                reached[stage] = highest.regret
             winner = best
         return winner, reached
+
+    def _score(self, strategy: Adversary, seed: int, runs: int) -> Score:
+        if isinstance(strategy, Solved) and self.target.solution:
+            return Score(self.target.solution.regret, 0.0)
+        return score(self.target.sample(strategy, seed, runs=runs))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from ...parts.adversaries.registry import ADVERSARIES
 from ...parts.adversaries.report import Score
 from ...parts.adversaries.split_escape import SplitEscape
 from ...parts.constraints.compiled import CompiledConstraint
+from ..exact.worst_case import WorstCase, worst_case
 from ..progress import Progress
 from ..simulate import simulate
 from ..simulation import Simulation, half_width
@@ -41,6 +43,10 @@ def finite(regrets: Floats) -> Floats:
     return checks.array("regret", regrets, (None,))
 
 
+def is_randomised(learner: Any) -> bool:
+    return "rng" in inspect.signature(learner.reset).parameters
+
+
 def new_seeds(rng: np.random.Generator) -> int:
     """The start of a block of seeds that lies far from any other in use."""
     return int(rng.integers(2**62))
@@ -55,9 +61,11 @@ class Target:
         horizon: The game's own, unless that is too long to play many times and `shorten` is on.
         randomised: Whether the learner draws random numbers.
         progress: As for `simulate`.
+        exact_work: The most nanoseconds that an exact solution may take.
     """
 
     progress: Progress = False
+    exact_work = 3e9
 
     def __init__(
         self, env_id: str, learner: Any, env_kwargs: dict[str, Any], shorten: bool = True
@@ -72,13 +80,22 @@ class Target:
         self.cost += 12 * (not isinstance(rules.constraint, CompiledConstraint))
         longest = max(SHORT, int(LONGEST / self.cost))
         self.horizon = min(rules.horizon, longest) if shorten else rules.horizon
-        self.randomised = "rng" in inspect.signature(self.instance.reset).parameters
+        self.randomised = is_randomised(self.instance)
 
     def record(self) -> GameRecord:
         """The game, for an adversary that is made for it."""
         rules, constraint = self.rules, self.rules.constraint
         facts = repr(constraint), rules.n_experts, outline(constraint), self.horizon
         return GameRecord(*facts, self.env_id, constraint, rules.noise, rules.shuffle_experts)
+
+    @cached_property
+    def solution(self) -> WorstCase | None:
+        """The learner's worst case, if the exact solver finds it quickly."""
+        settings = self.env_kwargs | {"horizon": self.horizon, "max_work": self.exact_work}
+        try:
+            return worst_case(self.env_id, self.learner, progress=False, **settings)
+        except Exception:  # Too large a game, too long a memory, or a fault that play will show.
+            return None
 
     def runs(self, effort: float) -> int:
         return max(2, int(effort * WORK / (self.cost * (self.horizon + 5))))
@@ -130,9 +147,10 @@ class Target:
     def default_scripts(self) -> dict[str, Adversary]:
         return {name: kind() for name, kind in ADVERSARIES.items()}
 
-    def scripts(self, seed: int) -> dict[str, Adversary]:
+    def scripts(self, seed: int, effort: float = 4) -> dict[str, Adversary]:
         """The scripted adversaries by label, each with its switching time tuned."""
-        escape, switch = self.best_escape(seed), self._best_time(ChangeLeader, seed, np.linspace)
+        escape = self._best_time(SplitEscape, np.geomspace, seed, effort)
+        switch = self._best_time(ChangeLeader, np.linspace, seed, effort)
         tuned = {
             f"split_escape (escape={escape})": SplitEscape(escape),
             f"change_leader (switch_after={switch})": ChangeLeader(switch),
@@ -141,16 +159,18 @@ class Target:
         return tuned | {name: script for name, script in plain if not isinstance(script, kinds)}
 
     def best_escape(self, seed: int) -> int:
-        return self._best_time(SplitEscape, seed, np.geomspace)
+        return self._best_time(SplitEscape, np.geomspace, seed, 4)
 
-    def _best_time(self, script: Callable[[int], Adversary], seed: int, grid: Callable) -> int:
+    def _best_time(
+        self, script: Callable[..., Adversary], grid: Callable, seed: int, effort: float
+    ) -> int:
         """A script's best switching time, on a grid that is twice refined, or its default one."""
         regrets, low, high = {}, 0, self.horizon
-        default = int(script(None).plan(self.rules.constraint, self.horizon)[0])  # type: ignore[arg-type]
+        default = int(script().plan(self.rules.constraint, self.horizon)[0])
         for points in (8, 6, 6):
             for time in (default, *grid(low + 1, high + 1, points).round().astype(int) - 1):
                 if time not in regrets:
-                    regrets[time] = self.sample(script(time), seed, 4).mean()
+                    regrets[time] = self.sample(script(time), seed, effort).mean()
             tried = sorted(regrets)
             best = int(np.argmax([regrets[time] for time in tried]))
             low, high = tried[max(best - 1, 0)], tried[min(best + 1, len(tried) - 1)]

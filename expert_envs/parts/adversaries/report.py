@@ -79,11 +79,12 @@ class Report:
         rows += [(name, f"{limit:z.3f}", "") for name, limit in self.limits.items()]
         width = max(len(name) for name, _, _ in rows)
         lines = (f"{name:<{width}} {mean:>10} {margin:>8}".rstrip() for name, mean, margin in rows)
-        return "\n".join([f"{self.title}: {self.runs} fresh runs", *lines, *self._gains()])
+        return "\n".join([f"{self.title}: {self.runs} fresh runs", *lines, self.gains]).rstrip()
 
-    def _gains(self) -> list[str]:
-        """One line on what each stage added, if there are stages."""
+    @property
+    def gains(self) -> str:
+        """A sentence on what each of the stages added."""
         gains = [f"{name} reached {regret:z.3f}" for name, regret in self.stages.items()][:1]
         for (_, before), (name, after) in pairwise(self.stages.items()):
             gains.append(f"{name} added {after - before:z.3f}")
-        return [", ".join(gains).capitalize() + "."] if gains else []
+        return ", ".join(gains).capitalize() + "." * bool(gains)

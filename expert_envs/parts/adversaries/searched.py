@@ -15,10 +15,16 @@ from .phases import Phases
 from .registry import ADVERSARIES
 from .report import Report
 from .schedule import Schedule
+from .solved import Solved
 from .storage import ReadArray, StoredAdversary
 
 #: A strategy's attributes are its constructor's arguments, so they are all that a file needs.
-STRATEGIES: dict[str, type[Adversary]] = {"phases": Phases, "schedule": Schedule, **ADVERSARIES}
+STRATEGIES: dict[str, type[Adversary]] = {
+    "phases": Phases,
+    "schedule": Schedule,
+    "solved": Solved,
+    **ADVERSARIES,
+}
 
 
 @kernel
@@ -31,7 +37,7 @@ class SearchedAdversary(StoredAdversary):
     """What `search_adversary` returns. Pass it, or its saved file, as `adversary=`.
 
     It plays its own constraint against any learner. At another horizon its moves are stretched to
-    fit, which is seldom as strong as a new search.
+    fit, which is seldom as strong as a new search; an exact solution refuses to.
 
     Attributes:
         strategy: What won: phases of rules, a schedule of moves, a script or the exact solution.

@@ -13,7 +13,7 @@ from support import KINDS, PlainHedge, play, random_constraint
 import expert_envs as ee
 from expert_agents import BOA
 
-BALL, BOX = "ExpertsBall-v0", "ExpertsAdversarial-v0"
+BALL, BOX, GAP = "ExpertsBall-v0", "ExpertsAdversarial-v0", "ExpertsGap-v0"
 SMALL = {"n_experts": 2, "horizon": 30}
 
 
@@ -65,6 +65,21 @@ def test_it_matches_a_known_attack_under_noise():
     foe = ee.search_adversary(BALL, "boa", budget=0.3, **game)
     played = ee.simulate(BALL, "boa", adversary=foe, runs=2000, record=1, **game)
     assert played.final.mean() > 0.98 * 37.47
+
+
+def test_it_uses_the_exact_solver_where_inner_points_matter(tmp_path):
+    game = {"n_experts": 3, "horizon": 40}
+    ee.search_adversary(GAP, "hedge", budget=0.6, **game).save(path := tmp_path / "foe.npz")
+    played = ee.simulate(GAP, "hedge", adversary=path, runs=20_000, record=1, **game)
+    assert played.final.mean() > 0.98 * 3.63
+    with pytest.raises(ValueError, match="horizon 40, not 41"):
+        ee.simulate(GAP, "hedge", adversary=path, n_experts=3, horizon=41)
+    with np.load(path) as stored:
+        arrays = dict(stored)
+    for name in ("policy", "slots", "starts", "experts"):
+        np.savez(path, **arrays | {name: arrays[name] + 60_000})
+        with pytest.raises(ValueError, match=r"foe\.npz.*do not fit"):
+            ee.load_adversary(path)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,0 +1,49 @@
+import re
+
+import pytest
+
+import expert_envs as ee
+from expert_envs.cli import main
+
+BOX = "ExpertsAdversarial-v0"
+QUICK = f"attack {BOX} --n-experts 2 --no-train --budget 0.05"
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_it_prints_saves_and_draws_the_strongest(tmp_path, capsys):
+    assert main(f"{QUICK} -l boa --horizon 40 --save f.npz --plot g.png --curve c.svg".split()) == 0
+    printed = capsys.readouterr().out
+    regret = ee.simulate(BOX, "boa", adversary="f.npz", n_experts=2, horizon=40).final[0]
+    assert re.search(rf"searched +{regret:.3f}", printed) and "change_leader" in printed
+    lost = re.findall(r"^ \d+-\d+ .* ([+-]\d+\.\d) *$", printed, re.MULTILINE)
+    assert len(lost) == 10 and sum(map(float, lost)) == pytest.approx(regret, abs=0.5)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c.svg", "f.npz", "g.png"]
+
+
+@pytest.mark.parametrize(
+    ("learner", "exponent", "reading"), [("ftl", 1, "about linearly"), ("hedge", 0.5, "like √T")]
+)
+def test_the_growth_exponent_tells_linear_regret_from_root_t(learner, exponent, reading, capsys):
+    assert main(f"{QUICK} -l {learner} --horizons 400,100".split()) == 0
+    last = capsys.readouterr().out.splitlines()[-1]
+    assert float(re.search(r"exponent (\S+):", last)[1]) == pytest.approx(exponent, abs=0.06)
+    assert reading in last
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ("--horizons 10,x", "--horizons"),
+        ("--horizons 10,20 --horizon 5", "not both"),
+        ("--steps 5", "--no-train"),
+        ("--save nowhere/f.npz", "nowhere"),
+    ],
+)
+def test_it_refuses_before_it_works(options, named, capsys):
+    assert main(f"{QUICK} {options}".split()) == 1
+    printed = capsys.readouterr()
+    assert named in printed.err and not printed.out
