@@ -78,6 +78,5 @@ def memo_for(part: object) -> dict[int, object]:
 
 def loaded_classes(*names: tuple[str, str]) -> tuple[type, ...]:
     """The classes named as (module, class), leaving out those that nobody has imported."""
-    return tuple(
-        getattr(sys.modules[module], name) for module, name in names if module in sys.modules
-    )
+    found = (getattr(sys.modules.get(module), name, None) for module, name in names)
+    return tuple(filter(None, found))
