@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := -m pip install --quiet --constraint requirements.lock
+# The locked Numba has no wheel for Intel Macs. There, pip chooses versions that have.
+LOCK := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--constraint requirements.lock)
+INSTALL := -m pip install --quiet $(LOCK)
 SOURCES := $(shell find agents expert_envs -name '*.py')
 
-.PHONY: demo test lint typecheck docs bench bounds compat lock browser
+.PHONY: demo test lint typecheck docs bench bounds compat lock browser system-browser
 
 demo: .venv/base  ## The authors' figure, from real runs
 	$(BIN)/expert-envs demo
@@ -57,7 +59,11 @@ build/kernels: $(SOURCES)
 	find agents expert_envs -name '*.nb[ic]' -delete
 	mkdir -p build && touch $@
 
+# Without a Chromium of the system's, try Playwright's, which goes in the user's cache folder.
 browser: .venv/dev
-	@command -v chromium >/dev/null \
-		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -qqy chromium; } \
-		|| $(BIN)/playwright install chromium
+	@command -v chromium >/dev/null || command -v google-chrome >/dev/null \
+		|| $(BIN)/playwright install chromium \
+		|| echo "No browser, so its tests will be skipped. On Debian: sudo make system-browser"
+
+system-browser:  ## Install Debian's Chromium, as root. No other target installs a system package.
+	apt-get update -qq && apt-get install -qqy chromium

@@ -1,9 +1,11 @@
 """The package as a stranger gets it: an sdist, built into a wheel, run outside the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -38,8 +40,14 @@ def test_the_wheel_is_complete_and_works_without_extras(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True
     )
+    with tarfile.open(next(source.glob("dist/*.tar.gz"))) as sdist:
+        shipped = {Path(*Path(name).parts[1:]) for name in sdist.getnames()}
+    for folder in ("tests", "docs", "examples"):
+        assert {file.relative_to(source) for file in (source / folder).rglob("*.*")} <= shipped
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(site)
+    description = next(site.glob("*.dist-info/METADATA")).read_text("utf-8")
+    assert "make demo" in description and not re.search(r"\]\((?!https:|#)", description)
     for folder, installed in FOLDERS.items():
         for file in (source / folder).rglob("*.*"):
             assert (site / installed / file.relative_to(source / folder)).is_file()

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -41,6 +42,8 @@ def page(server):
     """The page, which must ask for nothing from anywhere else."""
     address, foreign = f"http://127.0.0.1:{server[1]}/", []
     with sync_playwright() as playwright:
+        if not (CHROMIUM or Path(playwright.chromium.executable_path).exists()):
+            pytest.skip("no Chromium is installed")
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.route(
