@@ -29,7 +29,7 @@ assert not {"pandas", "matplotlib", "scipy.optimize"} & set(sys.modules)
 import expert_agents, expert_envs.cli
 print(agents.MINE, expert_agents.__file__, expert_envs.__file__)
 assert expert_envs.cli.main(["demo"]) == 0
-assert expert_envs.cli.main(["attack"]) == 1
+assert expert_envs.cli.main(["attack", "--train"]) == 1
 """
 
 

@@ -83,8 +83,8 @@ def _labelled(results: object) -> list[Simulation]:
 def _labelled_bounds(bounds: object) -> list[tuple[str, object]]:
     if isinstance(bounds, Mapping):
         return list(bounds.items())
-    several = isinstance(bounds, Iterable) and not isinstance(bounds, str)
-    given = map(_function, bounds if several else [bounds])  # type: ignore[arg-type]
+    listed = bounds if isinstance(bounds, Iterable) and not isinstance(bounds, str) else [bounds]
+    given = map(_function, listed)
     ours = dict(BOUNDS.values())
     return [
         (ours.get(one) or learner_label(one).replace("<lambda>", "bound"), one) for one in given

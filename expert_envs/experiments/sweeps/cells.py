@@ -73,7 +73,7 @@ class Cell:
         rules = played.rules
         rounds = min(OPENING_ROUNDS, rules.horizon, 1 + OPENING_SIZE // rules.n_experts)
         start = self._simulate(record=np.arange(1, rounds + 1), history=True, progress=False)
-        tables = np.reshape([start.weights, start.means, start.losses], (3, -1))  # type: ignore[arg-type]
+        tables = np.reshape([start.weights, start.means, start.losses], (3, -1))
         return tables @ np.cos(np.arange(tables.shape[1]))
 
     def _simulate(self, **how: Any) -> Simulation:

@@ -22,8 +22,8 @@ class Envelope:
         self.behind = sources - sources.min(axis=1, keepdims=True)
         self.rivals = self.behind[:, rivals].copy("C")
 
-    def best_case(self, expert: int) -> Floats:
-        """The mixture's means at which the expert is least far behind the best."""
+    def solve(self, expert: int) -> tuple[Floats, Floats]:
+        """The game's optimal p and q."""
         own = self.behind[:, expert]
         chosen = np.sort(np.argsort(own, kind="stable")[:BATCH])
         while True:
@@ -31,8 +31,12 @@ class Envelope:
             against_q = own - self.rivals @ q
             better = np.flatnonzero(against_q < against_q[chosen].min() - PRECISION)
             if not len(better):
-                return (p @ self.sources[chosen]).clip(0, 1)
+                return np.bincount(chosen, p, minlength=len(own)), q
             chosen = np.union1d(chosen, better[np.argsort(against_q[better])[:BATCH]])
+
+    def best_case(self, expert: int) -> Floats:
+        """The mixture's means at which the expert is least far behind the best."""
+        return (self.solve(expert)[0] @ self.sources).clip(0, 1)
 
     def gaps(self) -> Floats:
         return settle_gaps(self.behind.min(axis=0), self.best_case)
