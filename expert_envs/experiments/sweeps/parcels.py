@@ -38,7 +38,7 @@ class Parcel:
     """An object that is pickled together with the user's modules that it needs.
 
     Pickle alone sends a class as its name, which a worker would look up in whatever it imported
-    when it started. An unpickled parcel is the object itself.
+    when it started. A parcel stays shut until it is played, since a scheduler pickles it again.
     """
 
     def __init__(self, content: object) -> None:
@@ -49,20 +49,19 @@ class Parcel:
             self.pickled = cloudpickle.dumps(content)
         _packed_here[self.key] = self
 
-    def __reduce__(self) -> tuple[object, ...]:
-        if self.pickled is None:
-            return unpacked, (self.content,)
-        return _unpickle, (self.key, self.pickled)
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | ({"content": None} if self.pickled else {})
 
 
 def unpacked(value: object) -> object:
-    """The content of a parcel that never left this process. Anything else is itself."""
-    return value.content if isinstance(value, Parcel) else value
-
-
-def _unpickle(key: str, pickled: bytes) -> object:
+    """The content of a parcel. Anything else is itself."""
+    if not isinstance(value, Parcel):
+        return value
     # Unpickling a class where it was defined would overwrite its methods with frozen copies.
-    return _packed_here[key].content if key in _packed_here else pickle.loads(pickled)
+    parcel = _packed_here.get(value.key, value)
+    if parcel.content is None and parcel.pickled:
+        parcel.content = pickle.loads(parcel.pickled)
+    return parcel.content
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import importlib
 import multiprocessing
 import os
+import pickle
 import sqlite3
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -142,6 +143,13 @@ def test_a_learner_that_the_seed_does_not_fix_is_refused_for_that_reason(tmp_pat
         ee.sweep(**sweep)
 
 
+class Relay(ProcessPoolExecutor):
+    """Like Dask's scheduler, it unpickles each task before it sends it on."""
+
+    def submit(self, *task):
+        return super().submit(*pickle.loads(pickle.dumps(task)))
+
+
 def test_a_worker_plays_the_callers_code_and_files(edit, tmp_path, monkeypatch):
     for folder, row in (("here", "0,1"), ("there", "0.5,0.5")):
         (tmp_path / folder).mkdir()
@@ -149,7 +157,7 @@ def test_a_worker_plays_the_callers_code_and_files(edit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "here")
     edit(0.5)
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, os.chdir, [tmp_path / "there"]) as worker:
+    with Relay(1, context, os.chdir, [tmp_path / "there"]) as worker:
         worker.submit(exec, "import sys; sys.dont_write_bytecode = True; import theirs").result()
         theirs = edit(0.1)
         for sweep in (
