@@ -1,75 +1,46 @@
-"""The page's charts, as Vega-Lite. The browser draws them, which is what keeps a slider quick."""
+"""The page's charts."""
 
-import json
 import math
-from typing import Any
 
+import marimo as mo
 import numpy as np
 
-from ..experiments.simulation import Simulation
+from expert_agents.compiled import Floats
+
 from ..parts.bounds import BOUNDS
-from ..parts.constraints.constraint import Constraint
 from ..plots.style import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, VERMILION, learner_styles
+from .attack import Attack
+from .contest import Contest
 from .duel import HORIZON
+from .game import Game
 from .setting import Setting
+from .vega import SOLID, Pen, axis, chart, colours, lines, rows
 
 SHOWN_EXPERTS = 8
-SWATCH = {"symbolType": "square", "symbolSize": 150}
-SOLID = [1, 0]
-DASHES = ([2, 3], [8, 4], [8, 3, 2, 3], [14, 4], [2, 7])
-SMALL, LARGE = ({"expr": f"{size} * (windowSize()[0] < 1700 ? 1 : 1.3)"} for size in (13, 16))
-CONFIG = {
-    "title": {
-        "fontSize": LARGE,
-        "anchor": "start",
-        "subtitleFontSize": SMALL,
-        "subtitleColor": "#555",
-    },
-    "axis": {"labelFontSize": SMALL, "titleFontSize": SMALL, "gridColor": "#EEE", "tickCount": 5},
-    "legend": {
-        "labelFontSize": SMALL,
-        "title": None,
-        "orient": "right",
-        "symbolOpacity": 1,
-        "symbolType": "stroke",
-        "symbolSize": 400,
-        "symbolStrokeWidth": 3,
-    },
-    "view": {"stroke": None},
-}
+LINE_STYLES = {"-": SOLID, "--": (8, 3), "-.": (9, 3, 2, 3), ":": (2, 2)}
+BOUND_DASHES = ((2, 4), (8, 5), (8, 3, 2, 3), (14, 4), (2, 8))
+ROUND, REGRET, WEIGHT = axis("x", "round"), axis("y", "regret"), axis("y", "weight", domain=[0, 1])
 
 
-class Chart:
-    """Layers over one table of rows."""
-
-    def __init__(self, title: str, subtitle: str, rows: list[dict], *layers: dict) -> None:
-        self.spec = {
-            "title": {"text": title, "subtitle": subtitle},
-            "data": {"values": rows},
-            "layer": layers,
-            "width": "container",
-            # Two rows of charts fill the window.
-            "params": [{"name": "height", "expr": "max(windowSize()[1] / 2 - 135, 220)"}],
-            "autosize": {"type": "fit", "contains": "padding"},
-            "config": CONFIG,
-            "usermeta": {"embedOptions": {"actions": False}},
-        }
-
-    def _mime_(self) -> tuple[str, str]:
-        return "application/vnd.vegalite.v6+json", json.dumps(self.spec, allow_nan=False)
+def shown_experts(gaps: np.ndarray) -> list[int]:
+    """The effective experts and their nearest rivals, and the furthest, as many as fit."""
+    order = np.argsort(gaps, kind="stable").tolist()
+    return sorted({*order[: SHOWN_EXPERTS - 1], order[-1]})
 
 
-def reach_chart(constraint: Constraint) -> Chart:
-    gaps, (low, high) = constraint.hardness().gaps, constraint.extent
-    shown = sorted({*range(min(len(gaps), SHOWN_EXPERTS) - 1), len(gaps) - 1})
-    rows = [
+def reach_chart(game: Game) -> mo.Html:
+    gaps, (low, high) = game.hardness.gaps, game.rules.constraint.extent
+    shown = shown_experts(gaps)
+    data = [
         {"x": i, "y": low[i], "top": high[i], "name": "has a gap" if gaps[i] else "effective"}
         for i in shown
     ]
+    pens = {"effective": Pen(BLUE, width=12), "has a gap": Pen(GREY, width=12)}
+    title = "expert" if len(shown) == len(gaps) else f"expert ({len(shown)} of {len(gaps)} shown)"
     encoding = {
-        "x": {"field": "x", "type": "ordinal", "title": "expert", "axis": {"labelAngle": 0}},
-        "y": _axis("y", "mean loss", domain=[0, 1]),
-        "color": _by_name({"effective": BLUE, "has a gap": GREY}) | {"legend": SWATCH},
+        "x": {"field": "x", "type": "ordinal", "title": title, "axis": {"labelAngle": 0}},
+        "y": axis("y", "mean loss", domain=[0, 1]),
+        "color": colours(pens),
     }
     spans = {"mark": {"type": "bar", "size": 14}, "encoding": encoding | {"y2": {"field": "top"}}}
     # A mean that cannot move has a span of no height.
@@ -77,89 +48,81 @@ def reach_chart(constraint: Constraint) -> Chart:
         "mark": {"type": "tick", "size": 14, "thickness": 4, "opacity": 1},
         "encoding": encoding,
     }
-    subtitle = "An expert is effective if some choice makes it the best"
-    return Chart("What the adversary may choose", subtitle, rows, spans, feet)
+    subtitle = "An effective expert can be made the best"
+    return chart("The adversary's choices", subtitle, pens, data, spans, feet)
 
 
-def staircase_chart(setting: Setting) -> Chart:
+def staircase_chart(setting: Setting) -> mo.Html:
     radii, n0, delta0 = setting.staircase().T
     gapped = np.isfinite(delta0)
-    rows = _rows("N0", radii, n0) + _rows("1 / Δ0", radii[gapped], 1 / delta0[gapped])
-    axes = _axis("x", "radius"), _axis("y", None, type="log") | {"axis": {"grid": False}}
-    lines = _lines(*axes, {"N0": BLACK, "1 / Δ0": PURPLE}, interpolate="step-after")
+    data = rows("N0", radii, n0) + rows("1 / Δ0", radii[gapped], 1 / delta0[gapped])
+    x, y = axis("x", "radius"), axis("y", None, type="log") | {"axis": {"grid": False}}
+    pens = {"N0": Pen(BLACK), "1 / Δ0": Pen(PURPLE), "your radius": Pen(ORANGE)}
     here = {
         "data": {"values": [{"x": setting.radius}]},
         "mark": {"type": "rule", "color": ORANGE, "strokeWidth": 3},
-        "encoding": {"x": axes[0]},
+        "encoding": {"x": x},
     }
-    return Chart("The staircase", "Each time a gap closes, N0 steps up", rows, here, lines)
+    steps = lines(x, y, pens, interpolate="step-after")
+    return chart("The staircase", "Each time a gap closes, N0 steps up", pens, data, here, steps)
 
 
-def regret_chart(results: list[Simulation], bounds: tuple[str, ...]) -> Chart:
-    colours, rounds, rows = _colours(results), results[0].rounds, []
-    for name, result in zip(colours, results, strict=True):
+def regret_chart(game: Game, contest: Contest, bounds: tuple[str, ...]) -> mo.Html:
+    results = contest.results
+    pens, rounds, data = learner_pens(contest.learners), results[0].rounds, []
+    for name, result in zip(pens, results, strict=True):
         low, high = result.band()
-        rows += _rows(name, rounds, result.mean, low=low, high=high)
-    dashes = dict.fromkeys(colours, SOLID)
-    hardness = results[0].rules.constraint.hardness()
-    for (bound, label), dash in zip((BOUNDS[name] for name in bounds), DASHES, strict=False):
-        name = label.replace(" bound", "").removesuffix(" (no constants)")
-        values = bound(hardness, rounds)
-        rows += _rows(name, rounds[values < math.inf], values[values < math.inf])
-        colours[name], dashes[name] = GREY, dash
-    x = _axis("x", "round")
-    lines = _lines(x, _axis("y", "regret"), colours)
-    lines["encoding"]["strokeDash"] = _by_name(dashes)
+        data += rows(name, rounds, result.mean, low=low, high=high)
+    for (bound, label), dash in zip((BOUNDS[name] for name in bounds), BOUND_DASHES, strict=False):
+        values = bound(game.hardness, rounds)
+        data += rows(label, rounds[values < math.inf], values[values < math.inf])
+        pens[label] = Pen(GREY, dash)
     band = {
         "transform": [{"filter": {"field": "low", "valid": True}}],
         "mark": {"type": "area", "opacity": 0.15},
         "encoding": {
-            "x": x,
-            "y": _axis("low", "regret"),
+            "x": ROUND,
+            "y": axis("low", "regret"),
             "y2": {"field": "high"},
-            "color": _by_name(colours),
+            "color": colours(pens),
         },
     }
     subtitle = f"Mean of {len(results[0].regret)} games, with a 95% band"
-    return Chart("Regret", subtitle, rows, band, lines)
+    return chart("Regret", subtitle, pens, data, band, lines(ROUND, REGRET, pens))
 
 
-def weight_chart(results: list[Simulation]) -> Chart:
-    colours, rows = _colours(results), []
-    for name, result in zip(colours, results, strict=True):
+def weight_chart(contest: Contest) -> mo.Html:
+    pens, data = learner_pens(contest.learners), []
+    for name, result in zip(pens, contest.results, strict=True):
         assert result.weights is not None
-        rows += _rows(name, result.rounds, result.weights[0, :, 0])
-    lines = _lines(_axis("x", "round"), _axis("y", "weight", domain=[0, 1]), colours)
-    subtitle = "One game. A learner that overreacts to a lead is easy to trap"
-    return Chart("Weight on expert 0", subtitle, rows, lines)
+        data += rows(name, result.rounds, result.weights[0, :, contest.expert])
+    title, subtitle = f"Weight on expert {contest.expert}", "One game. Wide swings are costly"
+    return chart(title, subtitle, pens, data, lines(ROUND, WEIGHT, pens))
 
 
-def duel_chart(regrets: list[float], rival: str, par: list[float]) -> Chart:
-    rows = _rows(rival, range(HORIZON + 1), [0, *par])
-    rows += _rows("you", range(len(regrets) + 1), [0, *regrets])
-    axes = _axis("x", "round"), _axis("y", "regret")
-    return Chart("Regret", "", rows, _lines(*axes, {"you": VERMILION, rival: GREEN}, point=True))
+def attack_charts(found: Attack) -> list[mo.Html]:
+    styles = zip((BLUE, ORANGE, GREEN), LINE_STYLES.values(), strict=False)
+    pens = {f"expert {i}": Pen(*style) for i, style in zip(found.lags, styles, strict=False)}
+
+    def by_expert(title: str, subtitle: str, columns: dict[int, Floats], y: dict) -> mo.Html:
+        data = [row for i in columns for row in rows(f"expert {i}", found.rounds, columns[i])]
+        return chart(title, subtitle, pens, data, lines(ROUND, y, pens, strokeWidth=1.5))
+
+    black, regret = {"regret": Pen(BLACK)}, rows("regret", found.rounds, found.regret)
+    return [
+        by_expert("The attack", "Loss behind the leader", found.lags, axis("y", "lag")),
+        by_expert("The learner's reply", "", found.weights, WEIGHT),
+        chart("The cost", "In this one game", black, regret, lines(ROUND, REGRET, black)),
+    ]
 
 
-def _colours(results: list[Simulation]) -> dict[str, str]:
-    return {s["label"]: s["color"] for s in learner_styles([r.learner for r in results])}
+def duel_chart(regrets: list[float], rival: str, par: list[float]) -> mo.Html:
+    data = rows(rival, range(HORIZON + 1), [0, *par])
+    data += rows("you", range(len(regrets) + 1), [0, *regrets])
+    pens = {"you": Pen(VERMILION), rival: Pen(GREEN, LINE_STYLES["--"])}
+    return chart("Regret", "", pens, data, lines(ROUND, REGRET, pens, point=True))
 
 
-def _rows(name: str, x: Any, y: Any, **more: Any) -> list[dict]:
-    fields = ("x", "y", *more)
-    table = np.column_stack([x, y, *more.values()]).round(4).tolist()
-    return [dict(zip(fields, row, strict=True), name=name) for row in table]
-
-
-def _axis(field: str, title: str | None, **scale: Any) -> dict:
-    return {"field": field, "type": "quantitative", "title": title, "scale": scale}
-
-
-def _by_name(values: dict[str, Any]) -> dict:
-    scale = {"domain": list(values), "range": list(values.values())}
-    return {"field": "name", "type": "nominal", "scale": scale}
-
-
-def _lines(x: dict, y: dict, colours: dict[str, str], **mark: Any) -> dict:
-    encoding = {"x": x, "y": y, "color": _by_name(colours)}
-    return {"mark": {"type": "line", "strokeWidth": 2.5, **mark}, "encoding": encoding}
+def learner_pens(learners: list[str]) -> dict[str, Pen]:
+    styles = learner_styles(learners)
+    return {s["label"]: Pen(s["color"], LINE_STYLES[s["linestyle"]]) for s in styles}

@@ -1,83 +1,86 @@
-"""Learners against one adversary inside a setting, and the Python that repeats it."""
+"""The chosen learners against one adversary, and the Python that repeats it."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
+
+from expert_agents.registry import fresh_learner
 
 from ..experiments.simulate import simulate
 from ..experiments.simulation import Simulation
-from ..parts.adversaries.storage import StoredAdversary, load_adversary
-from .setting import Setting
+from . import uploads
+from .choices import Choices
+from .game import Game
 
-HORIZONS = (100, 200, 500, 1000, 2000, 5000, 10_000)
-POINTS = 100
+# Rounds at an even stride would all catch an alternating attack on the same foot.
+POINTS = 101
 # Rounds times experts that can be played before a slider feels slow.
 BUDGET = 2 * 10**7
 MAX_RUNS = 50
 
 
 @dataclass(frozen=True)
-class Upload:
-    name: str
-    adversary: StoredAdversary
-
-
-def read_upload(name: str, contents: bytes) -> Upload:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "adversary.npz")
-        path.write_bytes(contents)
-        try:
-            return Upload(name, load_adversary(path))
-        except ValueError as error:
-            raise ValueError(str(error).replace(str(path), name)) from None
-
-
-@dataclass(frozen=True)
 class Contest:
-    setting: Setting
-    adversary: str | Upload = "split_escape"
-    learners: tuple[str, ...] = ("hedge", "carl")
-    bounds: tuple[str, ...] = ("minimax_rate",)
-    horizon: int = 2000
+    """What `play_contest` returns.
 
-    @property
-    def runs(self) -> int:
-        """As many as can be played at once. It depends on the controls alone, so runs repeat."""
-        n, kind = self.setting.n_experts, self.setting.kind
-        width = n + 150
-        if self.adversary == "lift_leader" and kind in ("l2", "l1", "mixture"):
-            width += min(n * n, 4096)  # There it tries the experts one by one.
-        return min(max(BUDGET // (width * self.horizon * len(self.learners)), 2), MAX_RUNS)
+    Attributes:
+        learners: Those that can play this game.
+        results: One for each of them.
+        left_out: Each of the others, and why it cannot.
+        expert: The effective expert whose weight is drawn.
+    """
 
-    def play(self) -> list[Simulation]:
-        if not self.learners:
-            raise ValueError("choose at least one learner")
-        adversary = self.adversary if isinstance(self.adversary, str) else self.adversary.adversary
-        game: dict = {"constraint": self.setting.constraint(), "adversary": adversary}
-        return [
-            simulate("Experts-v0", learner, progress=False, **game, **self._options())
-            for learner in self.learners
-        ]
+    learners: list[str]
+    results: list[Simulation]
+    left_out: dict[str, str]
+    expert: int
+    code: str
 
-    def code(self) -> str:
-        adversary = self.adversary if isinstance(self.adversary, str) else self.adversary.name
-        options = ", ".join(f"{name}={value}" for name, value in self._options().items())
-        return f"""\
+
+def play_contest(game: Game, choices: Choices) -> Contest:
+    """Raises a `ValueError`, worded for the visitor, if no learner can play."""
+    left_out = {name: why for name in choices.learners if (why := cannot_play(name, game))}
+    learners = [name for name in choices.learners if name not in left_out]
+    if not learners:
+        raise ValueError(". ".join([*left_out.values(), "Choose at least one learner"]))
+    upload = uploads.find(game.file) if game.file else None
+    adversary = upload.adversary if upload else choices.adversary
+    runs = _runs(game, choices, len(learners))
+    options: dict[str, Any] = {"runs": runs, "record": POINTS, "history": True}
+    results = [
+        simulate(learner=name, adversary=adversary, progress=False, **game.arguments, **options)
+        for name in learners
+    ]
+    expert = int(game.hardness.effective_experts[0])
+    listed = ", ".join(f"{name}={value}" for name, value in options.items())
+    code = f"""\
 import numpy as np
 import expert_envs as ee
 
-{self.setting.code()}
-print(constraint.hardness())
-
-game = dict(constraint=constraint, adversary={adversary!r})
-results = [
-    ee.simulate("Experts-v0", learner, **game, {options})
-    for learner in {list(self.learners)}
-]
-print(*results, sep="\\n")
-weights_on_expert_0 = [result.weights[0, :, 0] for result in results]
-ee.plot_regret(results, bounds={list(self.bounds)}).savefig("regret.png")
+{game.code}
+options = dict(adversary={upload.name if upload else adversary!r}, {listed})
+results = [ee.simulate(learner=name, **game, **options) for name in {learners}]
+print(results[0].rules.constraint.hardness(), *results, sep="\\n")
+weights = [result.weights[0, :, {expert}] for result in results]
+ee.plot_regret(results, bounds={list(choices.bounds)}).savefig("regret.png")
 """
+    return Contest(learners, results, left_out, expert, code)
 
-    def _options(self) -> dict:
-        return {"horizon": self.horizon, "runs": self.runs, "record": POINTS, "history": True}
+
+def cannot_play(learner: str, game: Game) -> str:
+    """Why this learner cannot play this game, or nothing if it can."""
+    try:
+        fresh_learner(learner, game.rules.n_experts, game.rules.horizon)
+    except ValueError:
+        return f"{learner} cannot play with {game.rules.n_experts} experts"
+    return ""
+
+
+def _runs(game: Game, choices: Choices, n_learners: int) -> int:
+    """As many as can be played at once. It depends on the choices alone, so runs repeat."""
+    n = game.rules.n_experts
+    width = n + 150
+    if game.file:
+        width += 500  # A network takes longer over a move than a script does.
+    elif choices.adversary == "lift_leader" and choices.constraint in ("l2", "l1", "mixture"):
+        width += min(n * n, 4096)  # There it tries the experts one by one.
+    return min(max(BUDGET // (width * game.rules.horizon * n_learners), 2), MAX_RUNS)

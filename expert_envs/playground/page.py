@@ -1,8 +1,11 @@
-"""The marimo app. A cell runs again when a control that it reads changes."""
+"""The marimo app. A cell runs again when a control or a state that it reads changes.
+
+`address` remembers every choice, and no cell runs again because it changes. So controls can be
+rebuilt from it at any time, and none is reset.
+"""
 
 # marimo calls the cells, shows their last expression, and reads this file as text.
 # mypy: ignore-errors
-# ruff: noqa: B018
 
 import marimo
 
@@ -11,108 +14,222 @@ app = marimo.App(width="full", app_title="Prediction with expert advice")
 
 @app.cell
 def _():
+    from functools import partial
+
     import marimo as mo
 
-    from expert_envs.playground import panels
-    from expert_envs.playground.contest import read_upload
-    from expert_envs.playground.duel import Duel
+    from expert_envs.parts.noise import NOISES
+    from expert_envs.playground import markup, panels, tour, uploads
+    from expert_envs.playground.address import Address
+    from expert_envs.playground.background import show_later
+    from expert_envs.playground.contest import play_contest
+    from expert_envs.playground.controls import Controls, make_controls
+    from expert_envs.playground.duel import OPPONENTS, Duel
+    from expert_envs.playground.game import game_of
 
-    return Duel, mo, panels, read_upload
+    address = Address(mo.query_params())
+    get_jump, set_jump = mo.state(None)
+    get_attack, set_attack = mo.state(None)
+    # A loaded file's key, and what was wrong with the last file that was tried.
+    get_file, set_file = mo.state((address.choices.file, None), allow_self_loops=True)
+    return (
+        Controls,
+        Duel,
+        NOISES,
+        OPPONENTS,
+        address,
+        game_of,
+        get_attack,
+        get_file,
+        get_jump,
+        make_controls,
+        markup,
+        mo,
+        panels,
+        partial,
+        play_contest,
+        set_attack,
+        set_file,
+        set_jump,
+        show_later,
+        tour,
+        uploads,
+    )
 
 
 @app.cell
-def _(mo):
-    file = mo.ui.file(filetypes=[".npz"], label="Load")
-    return (file,)
+def _(address, markup, mo, set_file, set_jump, tour):
+    def _go(step):
+        address.update(**vars(tour.visit(step, address.choices)))
+        set_file(("", None))
+        set_jump(step)
+
+    stops = [
+        mo.ui.button(label=f"{k} · {step.title}", on_change=lambda _, step=step: _go(step))
+        for k, step in enumerate(tour.TOUR, 1)
+    ]
+    _links = "[Attack a learner](#attack-a-learner) · [Play yourself](#play-a-game-yourself)"
+    _ignored = f"this link has settings that cannot be used: {', '.join(address.ignored)}"
+    markup.box(
+        "top",
+        mo.md("## Between I.I.D. data and a full adversary"),
+        markup.box("row", *stops, mo.md(_links)),
+        markup.refusal(_ignored) if address.ignored else None,
+    )
 
 
 @app.cell
-def _(file, mo, panels, read_upload):
-    upload, _bad_file = None, None
-    if file.value:
-        upload, _bad_file = panels.attempt(read_upload, file.name(), file.contents())
-    _controls = panels.make_controls(upload)
+def _(address, get_jump, make_controls):
+    get_jump()
+    _made = make_controls(address.choices)
     # Each has its own name: in a `ui.dictionary`, changes made while a cell runs can be lost.
-    kind, radius, size, centre, rounds, adversary, learners, bounds = _controls
-    _rows = [*_controls, "A trained adversary", file, _bad_file or ""]
-    mo.sidebar([mo.vstack(_rows, gap=0.4)], width="17rem")
-    return adversary, bounds, centre, kind, learners, radius, rounds, size, upload
+    constraint, radius, experts, centre, noise, rounds, adversary, learners, bounds, target = _made
+    laid_out = _made.laid_out()
+    return (
+        adversary,
+        bounds,
+        centre,
+        constraint,
+        experts,
+        laid_out,
+        learners,
+        noise,
+        radius,
+        rounds,
+        target,
+    )
 
 
 @app.cell
-def _(mo):
-    mo.md("""
-    ## Between I.I.D. data and a full adversary
-    Slide the radius to give the adversary more room, and watch where Hedge falls behind.
-    [Or play a game yourself.](#play-a-game-yourself)
-    """)
+def _(NOISES, address, get_file, markup, mo, set_file, uploads):
+    def _load(files):
+        key, trouble = markup.attempt(uploads.keep, files[0].name, files[0].contents)
+        if key:
+            address.update(file_noise="")
+        set_file((key or file, trouble))
+
+    file, bad_file = get_file()
+    load = mo.ui.file(label="Load a saved adversary", on_change=_load)
+    clear = mo.ui.button(label="Clear", on_change=lambda _: set_file(("", None)))
+    file_noise = mo.ui.dropdown(
+        list(NOISES), (file and address.choices.file_noise) or None, label="The file's noise"
+    )
+    return bad_file, clear, file, file_noise, load
 
 
 @app.cell
-def _(adversary, bounds, centre, kind, learners, panels, radius, rounds, size, upload):
-    _controls = kind, radius, size, centre, rounds, adversary, learners, bounds
-    contest = panels.read_controls(upload, *_controls)
-    _panel, impossible = panels.attempt(panels.hardness_panel, contest.setting)
-    impossible or _panel
-    return contest, impossible
+def _(
+    Controls,
+    address,
+    adversary,
+    bounds,
+    centre,
+    constraint,
+    experts,
+    file,
+    file_noise,
+    game_of,
+    learners,
+    markup,
+    noise,
+    panels,
+    radius,
+    rounds,
+    target,
+):
+    _all = constraint, radius, experts, centre, noise, rounds, adversary, learners, bounds, target
+    choices = address.update(**Controls(*_all).read(), file=file, file_noise=file_noise.value or "")
+    game, no_game = markup.attempt(game_of, choices)
+    panels.guide(choices, game)
+    return choices, game, no_game
 
 
 @app.cell
-def _(contest, impossible, mo, panels):
-    mo.stop(impossible is not None)
-    _panel, _refusal = panels.attempt(panels.contest_panel, contest)
-    _refusal or _panel
+def _(bad_file, clear, file, file_noise, laid_out, load, markup, uploads):
+    markup.box(
+        "sidebar",
+        laid_out,
+        markup.box("row", load, clear if file else None),
+        file_noise if uploads.lacks(file, "noise") else None,
+        bad_file,
+    )
 
 
 @app.cell
-def _(mo):
-    seat = mo.ui.radio(["learner", "adversary"], "learner", inline=True, label="Your seat")
+def _(choices, game, no_game, panels):
+    no_game or panels.hardness_panel(game, choices)
+
+
+@app.cell
+def _(choices, game, markup, panels, play_contest):
+    contest, _refusal = markup.attempt(play_contest, game, choices) if game else (None, None)
+    panels.contest_panel(game, choices, contest) if contest else _refusal
+    return (contest,)
+
+
+@app.cell
+def _(contest, markup):
+    markup.python(contest.code) if contest else None
+
+
+@app.cell
+def _(game, markup, mo, set_attack, target):
+    mo.stop(game is None)
+    _request = game, target.value
+    start = mo.ui.button(label="Attack", kind="danger", on_change=lambda _: set_attack(_request))
+    _about = "A search looks for the losses that hurt this learner most, in the game above."
+    markup.box("panel", mo.md("## Attack a learner"), markup.box("row", target, start, _about))
+
+
+@app.cell
+def _(game, get_attack, markup, panels, partial, show_later, target):
+    if get_attack() == (game, target.value):
+        _waiting = markup.paragraph("note", "Searching. This takes some seconds.")
+        show_later(_waiting, partial(panels.attack_panel, game, target.value))
+
+
+@app.cell
+def _(OPPONENTS, address, mo):
+    seat = mo.ui.radio(list(OPPONENTS), address.choices.seat, inline=True, label="Your seat")
     mo.md("## Play a game yourself")
     return (seat,)
 
 
 @app.cell
-def _(mo, seat):
-    _learners, _adversaries = ["hedge", "carl", "ftl"], ["split_escape", "lift_leader", "random"]
-    _names = _adversaries if seat.value == "learner" else _learners
-    opponent = mo.ui.dropdown(_names, _names[0], allow_select_none=False, label="Opponent")
+def _(OPPONENTS, address, mo, seat):
+    _names, _last = OPPONENTS[seat.value], address.choices.opponent
+    _first = _last if _last in _names else _names[0]
+    opponent = mo.ui.dropdown(_names, _first, allow_select_none=False, label="Opponent")
     weight = mo.ui.slider(0, 1, 0.05, 0.5, show_value=True, label="Weight on expert 0")
     return opponent, weight
 
 
 @app.cell
-def _(Duel, mo, opponent, seat):
-    get_duel, set_duel = mo.state(Duel(seat.value, opponent.value))
+def _(address, mo, opponent, seat):
+    get_duel, set_duel = mo.state(address.choices.duel.against(seat.value, opponent.value))
     return get_duel, set_duel
 
 
 @app.cell
-def _(Duel, mo, opponent, seat, set_duel, weight):
+def _(Duel, markup, mo, opponent, seat, set_duel, weight):
     def _button(label, change, look="success"):
         return mo.ui.button(on_change=lambda _: set_duel(change), label=label, kind=look)
 
-    again = _button("New game", lambda duel: Duel(duel.seat, duel.opponent), "neutral")
+    again = _button("New game", Duel.again, "neutral")
     play = _button("Play the round", lambda duel: duel.after(weight.value))
     hit_0 = _button("Expert 0 loses", lambda duel: duel.after(0))
     hit_1 = _button("Expert 1 loses", lambda duel: duel.after(1))
-    _goal, _moves = {
-        "learner": (
-            "Split your weight between two experts. Keep the regret **low**.",
-            [weight, play],
-        ),
-        "adversary": (
-            "Choose which of two experts loses. Drive the regret **up**.",
-            [hit_0, hit_1],
-        ),
-    }[seat.value]
-    mo.vstack(
-        [
-            mo.hstack([seat, opponent, mo.md(_goal)], justify="start", gap=2, wrap=True),
-            mo.hstack([*_moves, again], justify="start", gap=1, wrap=True),
-        ]
-    )
+    if seat.value == "learner":
+        _goal = "Split your weight between two experts. Keep the regret **low**."
+        _moves = weight, play
+    else:
+        _goal = "Choose which of two experts loses. Drive the regret **up**."
+        _moves = hit_0, hit_1
+    _rows = markup.box("row", seat, opponent, mo.md(_goal)), markup.box("row", *_moves, again)
+    markup.box("panel", *_rows)
 
 
 @app.cell
-def _(get_duel, panels):
+def _(address, get_duel, panels):
+    address.update(**vars(get_duel()))
     panels.duel_panel(get_duel())

@@ -1,143 +1,112 @@
-"""The parts of the page, each from plain values."""
+"""The parts of the page that show numbers, each from plain values."""
 
-import html
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
 
 import marimo as mo
 
-from expert_agents import learner_names
+from ..parts.adversaries.report import SEARCHED
+from ..parts.noise import NOISES
+from . import charts, uploads
+from .attack import attack
+from .choices import Choices
+from .contest import Contest
+from .duel import HORIZON, Duel
+from .game import Game
+from .markup import Figure, box, figures, paragraph, python, table
+from .tour import step_shown
 
-from ..parts.adversaries.registry import ADVERSARIES
-from ..parts.bounds import BOUNDS
-from ..plots.style import NAMES
-from . import charts
-from .contest import HORIZONS, Contest, Upload
-from .duel import HORIZON, Duel, Round
-from .setting import KINDS, SIZES, Setting, setting_of
-
-FROM_FILE = "trained (from the file)"
-
-
-def attempt(job: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
-    """The job's result and no complaint; or no result and, in one line, why it was refused."""
-    try:
-        return job(*arguments), None
-    except (ValueError, TypeError) as error:
-        return None, mo.Html(f'<p role="alert" class="refusal">{html.escape(str(error))}</p>')
+INVITATION = "Take the tour, or slide the radius to give the adversary more room."
 
 
-def make_controls(upload: Upload | None) -> list[Any]:
-    """With a trained adversary, they start at the game that it was trained for."""
-    start, adversaries = Contest(Setting()), list(ADVERSARIES)
-    if upload:
-        home = upload.adversary.record
-        horizon = min(HORIZONS, key=lambda t: abs(t - home.horizon))
-        start = replace(start, setting=setting_of(home), adversary=FROM_FILE, horizon=horizon)
-        adversaries.append(FROM_FILE)
-    setting, wide = start.setting, {"full_width": True}
-    slider = {"show_value": True, **wide}
-    kind = next(label for label, kind in KINDS.items() if kind == setting.kind)
-    sizes = sorted({*SIZES, setting.n_experts})
-    bounds = {label: name for name, (_, label) in BOUNDS.items()}
-    shown_bounds = [BOUNDS[name][1] for name in start.bounds]
-    ui = mo.ui
-    return [
-        ui.dropdown(KINDS, kind, allow_select_none=False, label="Constraint", **wide),
-        ui.slider(0, 1, 0.01, setting.radius, label="Radius", **slider),
-        ui.slider(steps=sizes, value=setting.n_experts, label="Experts", **slider),
-        ui.text(setting.centre, label="Centre (the last mean repeats)", **wide),
-        ui.slider(steps=list(HORIZONS), value=start.horizon, label="Rounds", **slider),
-        ui.dropdown(adversaries, start.adversary, label="Adversary", **wide),
-        ui.multiselect(learner_names(), list(start.learners), label="Learners", **wide),
-        ui.multiselect(bounds, shown_bounds, label="Bounds", **wide),
-    ]
-
-
-def read_controls(upload: Upload | None, *controls: Any) -> Contest:
-    *setting, horizon, adversary, learners, bounds = (control.value for control in controls)
-    adversary = upload if upload and adversary == FROM_FILE else adversary
-    return Contest(Setting(*setting), adversary, tuple(learners), tuple(bounds), horizon)
-
-
-def hardness_panel(setting: Setting) -> Any:
-    constraint = setting.constraint()
-    hardness = constraint.hardness()
-    delta0 = "∞" if hardness.delta0 == math.inf else f"{hardness.delta0:.3g}"
-    where = "semi-adversarial"
-    if hardness.n0 == setting.n_experts:
-        where = "adversarial"
-    elif hardness.n0 == 1:
-        where = "as easy as I.I.D."
-    figures = _figures(
-        ("n0", f"N0 = {hardness.n0}", f"effective experts of {setting.n_experts}"),
-        ("delta0", f"Δ0 = {delta0}", "gap to the others"),
-        ("where", where, ""),
-    )
-    drawn = _side_by_side(charts.reach_chart(constraint), charts.staircase_chart(setting))
-    return mo.vstack([figures, drawn])
-
-
-def contest_panel(contest: Contest) -> Any:
-    results = contest.play()
-    scores = [
-        (
-            f"regret-{r.learner}",
-            f"{r.final.mean():.1f}",
-            f"regret of {NAMES.get(r.learner, r.learner)}",
+def guide(choices: Choices, game: Game | None) -> mo.Html:
+    """What is on show, in words. Its classes hide the controls that have no effect."""
+    step = step_shown(choices)
+    words, classes = step.text if step else INVITATION, ["guide"]
+    if choices.constraint == "gap":
+        classes.append("no-centre")
+    if choices.file:
+        words = ""
+        classes.append("file" if _needs_constraint(choices, game) else "file no-constraint")
+    if choices.file and game:
+        rules = game.rules
+        noise = next(
+            (name for name, kind in NOISES.items() if type(rules.noise) is kind), "its own"
         )
-        for r in results
+        words = (
+            f"{uploads.find(choices.file).name} is playing its own game: {rules.horizon:,} rounds "
+            f"in {rules.constraint!r}, with {'no' if noise == 'none' else noise} noise."
+        )
+    return paragraph(" ".join(classes), words)
+
+
+def _needs_constraint(choices: Choices, game: Game | None) -> bool:
+    return uploads.lacks(choices.file, "constraint") and (
+        not game or "constraint" in game.arguments
+    )
+
+
+def hardness_panel(game: Game, choices: Choices) -> mo.Html:
+    hardness, n = game.hardness, game.rules.n_experts
+    low, high = game.rules.constraint.extent
+    if (low == high).all():
+        where = "I.I.D." if hardness.n0 == 1 else "I.I.D., with a tie"
+    else:
+        where = {1: "as easy as I.I.D.", n: "adversarial"}.get(hardness.n0, "semi-adversarial")
+    delta0 = "∞" if hardness.delta0 == math.inf else f"{hardness.delta0:.3g}"
+    shown = [
+        Figure("n0", f"N0 = {hardness.n0}", f"effective experts of {n}"),
+        Figure("delta0", f"Δ0 = {delta0}", "gap to the others"),
+        Figure("where", where),
     ]
-    drawn = charts.regret_chart(results, contest.bounds), charts.weight_chart(results)
-    return mo.vstack([_figures(*scores), _side_by_side(*drawn), _code(contest.code())])
+    staircase = None if game.file else charts.staircase_chart(choices.setting)
+    return box("panel", figures(shown), box("pair", charts.reach_chart(game), staircase))
 
 
-def duel_panel(duel: Duel) -> Any:
+def contest_panel(game: Game, choices: Choices, contest: Contest) -> mo.Html:
+    results = contest.results
+    scores = [
+        Figure(f"regret-{result.learner}", f"{result.final.mean():z.1f}", f"regret of {name}")
+        for name, result in zip(charts.learner_pens(contest.learners), results, strict=True)
+    ]
+    drawn = charts.regret_chart(game, contest, choices.bounds), charts.weight_chart(contest)
+    notes = (paragraph("note", f"{why}, and is left out.") for why in contest.left_out.values())
+    return box("panel", figures(scores), *notes, box("pair", *drawn))
+
+
+def attack_panel(game: Game, learner: str) -> mo.Html:
+    found = attack(game, learner)
+    scripts = dict(found.report.scores)
+    searched = scripts.pop(SEARCHED)
+    script = max(scripts, key=lambda name: scripts[name].regret)
+    margin = f" ± {searched.margin:.1f}" if searched.margin >= 0.05 else ""
+    shown = [
+        Figure("forced", f"{searched.regret:z.1f}{margin}", f"regret forced on {learner}"),
+        Figure("scripted", f"{scripts[script].regret:z.1f}", f"by the best script, {script}"),
+    ]
+    save = mo.download(found.file, f"against_{learner}.npz", label="Save this adversary")
+    drawn = box("trio", *charts.attack_charts(found))
+    return box("panel", box("row", figures(shown), save), drawn, python(found.code))
+
+
+def duel_panel(duel: Duel) -> mo.Html:
     rounds, coming = duel.replay()
     rival, par = duel.par()
     regrets = [played.regret for played in rounds]
-    behind = sum(played.losses[0] - played.losses[1] for played in rounds)
-    figures = [
-        ("clock", "Game over" if duel.over else f"Round {len(rounds) + 1}", ""),
-        ("lead", f"Expert {int(behind > 0)} leads by {abs(behind):.2g}" if behind else "A tie", ""),
-        ("score", f"{regrets[-1] if regrets else 0:.3f}", "regret so far"),
-        ("par", f"{par[-1]:.3f}", f"{rival}, at the end"),
+    lag = sum(played.losses[0] - played.losses[1] for played in rounds)
+    shown = [
+        Figure("clock", "Game over" if duel.over else f"Round {len(rounds) + 1}"),
+        Figure("lead", f"Expert {int(lag > 0)} leads by {abs(lag):.2g}" if lag else "A tie"),
+        Figure("score", f"{regrets[-1] if regrets else 0:z.3f}", "regret so far"),
+        Figure("par", f"{par[-1]:z.3f}", f"{rival}, at the end"),
     ]
     if coming is not None and not duel.over:
-        figures.insert(2, ("coming", f"{coming:.2f} : {1 - coming:.2f}", "weights"))
-    drawn = _side_by_side(_record(rounds), charts.duel_chart(regrets, rival, par))
-    return mo.vstack([_figures(*figures), drawn, _code(duel.code())])
-
-
-def _record(rounds: list[Round]) -> Any:
-    columns = {
+        shown.insert(2, Figure("coming", f"{coming:.2f} : {1 - coming:.2f}", "weights"))
+    record = {
         "round": [str(t + 1) for t in range(HORIZON)],
-        "weight on expert 0": [f"{played.weight:.2f}" for played in rounds],
-        "loss of expert 0": [f"{played.losses[0]:.2g}" for played in rounds],
-        "loss of expert 1": [f"{played.losses[1]:.2g}" for played in rounds],
-        "regret": [f"{played.regret:.2f}" for played in rounds],
+        "weight on 0": [f"{played.weight:.2f}" for played in rounds],
+        "loss of 0": [f"{round(played.losses[0], 2):g}" for played in rounds],
+        "loss of 1": [f"{round(played.losses[1], 2):g}" for played in rounds],
+        "regret": [f"{regret:z.2f}" for regret in regrets],
     }
-    lines = (
-        f"<tr><th>{name}</th>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
-        for name, cells in columns.items()
-    )
-    return mo.Html(f'<table class="record">{"".join(lines)}</table>')
-
-
-def _figures(*figures: tuple[str, str, str]) -> Any:
-    cells = (f'<div><b id="{key}">{value}</b> {caption}</div>' for key, value, caption in figures)
-    return mo.Html(f'<div class="figures">{"".join(cells)}</div>')
-
-
-def _side_by_side(*parts: Any) -> Any:
-    cells = "".join(f"<div>{mo.as_html(part).text}</div>" for part in parts)
-    return mo.Html(f'<div class="pair">{cells}</div>')
-
-
-def _code(code: str) -> Any:
-    return mo.Html(
-        '<p class="caption">The same in Python</p>'
-        f'<pre class="python">{html.escape(code).replace(chr(10), "&#10;")}</pre>'
-    )
+    drawn = box("pair", table(record), charts.duel_chart(regrets, rival, par))
+    return box("panel", figures(shown), drawn, python(duel.code()))

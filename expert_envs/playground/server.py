@@ -6,33 +6,25 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from threading import Thread
+from typing import TYPE_CHECKING
 
 from expert_agents import checks
 from expert_agents.extras import require
 
+if TYPE_CHECKING:
+    from starlette.types import ASGIApp, Receive, Scope, Send
+
 HOST = "127.0.0.1"
-STYLE = """<style>
-#App .output-area { padding: 0; margin-bottom: -.9em }
-#App .px-1 { padding: 0 3em 2em 2em; margin-top: -1.5em }
-#App h2 { margin: .2em 0 0 }
-#App .paragraph { margin: .2em 0 .5em }
-#App .top-\\[25vh\\] { display: none }  /* marimo's outline */
-@media (min-width: 1700px) { html { font-size: 21px } }
-.figures { display: flex; flex-wrap: wrap; gap: 0 2.5em; color: #555 }
-.figures b { font-size: 1.6em; color: var(--foreground); margin-right: .2em }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(420px, 1fr)); gap: 1em }
-.pair { margin: -.4em 0 }
-.pair > div { min-width: 0; min-height: max(50vh - 135px, 220px) }  /* No jump on a redraw. */
-.refusal { padding: .5em; border-left: 4px solid #D55E00; background: #D55E0018 }
-.caption { font-weight: 600 }
-.python { margin-bottom: 1.5em; padding: .8em; background: #8881 }
-.python { font-size: .85em; overflow-x: auto; user-select: all }
-.record { width: 100%; margin-top: 2em; font-size: .85em; font-variant-numeric: tabular-nums }
-.record th { text-align: left; font-weight: 400; color: #555 }
-.record td { width: 7%; text-align: right; padding: .4em .1em }
-.record tr { border-bottom: 1px solid #8883 }
-</style>"""
+HERE = Path(__file__).parent
+SCRIPT = """<script>
+// marimo adds a page to the history for each change of address, which buries the Back button.
+history.pushState = history.replaceState;
+// It also tries to reconnect for ever, and shows the old numbers meanwhile.
+const marks = document.documentElement.classList;
+const alive = () => marks.contains("stopped") && location.reload();
+setInterval(() => fetch("/health").then(alive, () => marks.add("stopped")), 2000);
+</script>"""
 
 
 def serve(port: int, browser: bool) -> None:
@@ -46,21 +38,22 @@ def serve(port: int, browser: bool) -> None:
         app = _own_pages_only(_make_app())
         config = uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
         print(f"The playground is at http://{HOST}:{port}. Press Ctrl-C to stop.", flush=True)
-        if browser:
-            webbrowser.open(f"http://{HOST}:{port}")
+        if browser:  # Some browsers' commands return only when their window is closed.
+            Thread(target=webbrowser.open, args=[f"http://{HOST}:{port}"], daemon=True).start()
         uvicorn.Server(config).run([listener])
 
 
-def _make_app() -> Any:
+def _make_app() -> "ASGIApp":
     """The page as an app, which has no editor and takes no code from the browser."""
     import marimo
     from starlette.applications import Starlette
 
-    builder = marimo.create_asgi_app(quiet=True, html_head=STYLE)
-    routes = builder.with_app(path="", root=str(Path(__file__).with_name("page.py"))).build().routes
+    head = f"<style>{(HERE / 'page.css').read_text('utf-8')}</style>{SCRIPT}"
+    builder = marimo.create_asgi_app(quiet=True, html_head=head)
+    routes = builder.with_app(path="", root=str(HERE / "page.py")).build().routes
 
     @asynccontextmanager
-    async def lifespan(_: Any) -> AsyncIterator[None]:
+    async def lifespan(_: object) -> AsyncIterator[None]:
         yield
         # A mounted app is not told of the shutdown, and its sessions would keep Python alive.
         await routes[0].app.state.session_manager.shutdown()
@@ -78,21 +71,22 @@ def _listen(port: int) -> socket.socket:
 
 def _warm_up() -> None:
     """Load the kernels now, so that the first visitor does not wait on a blank page."""
-    from .contest import Contest
-    from .duel import Duel
-    from .setting import Setting
+    from .choices import Choices
+    from .contest import play_contest
+    from .game import game_of
 
-    for result in Contest(Setting(), horizon=2).play():
+    brief = Choices(rounds=2, moves=(0.5,))
+    for result in play_contest(game_of(brief), brief).results:
         result.band()
-    Duel("learner", "split_escape", (0.5,)).replay()
+    brief.duel.replay()
 
 
-def _own_pages_only(app: Any) -> Any:
+def _own_pages_only(app: "ASGIApp") -> "ASGIApp":
     """Refuse requests that some other site makes through the visitor's browser."""
     from starlette.datastructures import URL, Headers
     from starlette.responses import PlainTextResponse
 
-    async def guarded(scope: dict, receive: Any, send: Any) -> None:
+    async def guarded(scope: "Scope", receive: "Receive", send: "Send") -> None:
         headers = Headers(raw=scope.get("headers", []))
         own = f"http://{headers.get('host', HOST)}"
         local = URL(own).hostname in (HOST, "localhost") and headers.get("origin", own) == own

@@ -1,6 +1,5 @@
-"""What the controls choose, and the Python that builds the same constraint."""
+"""The constraint that the controls choose, and the Python that builds it."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,7 +8,6 @@ import numpy as np
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
-from ..parts.adversaries.game_record import GameRecord
 from ..parts.constraints.ball import METRICS, Ball
 from ..parts.constraints.constraint import Constraint
 from ..parts.constraints.gap import Gap
@@ -89,17 +87,3 @@ def _staircase(family: Setting) -> Floats:
     steps = (replace(small, radius=r).constraint().hardness() for r in RADII)
     rows = [(step.n0 + spare * (step.gaps[-1] == 0), step.delta0) for step in steps]
     return np.column_stack([RADII, rows])
-
-
-def setting_of(home: GameRecord) -> Setting:
-    """The controls for a trained adversary's own game, as far as its description gives them."""
-    setting = Setting(n_experts=home.n_experts)
-    if home.description.startswith("Unconstrained"):
-        return replace(setting, radius=1)
-    if gap := re.fullmatch(r"Gap\(.*, gap=(1|0|0\.\d+)\)", home.description):
-        return replace(setting, kind="gap", radius=round(1 - float(gap[1]), 9))
-    pattern = rf"Ball\(means=\[(.*)\], radius=(1|0|0\.\d+), metric='({'|'.join(METRICS)})'\)"
-    if ball := re.fullmatch(pattern, home.description):
-        centre = ", ".join(ball[1].replace("...", "").replace(",", " ").split())
-        return replace(setting, kind=ball[3], radius=float(ball[2]), centre=centre)
-    return setting

@@ -8,17 +8,21 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from expert_envs import Unconstrained, simulate
-from expert_envs.parts.adversaries.network import Home, TrainedAdversary, outline
-from expert_envs.parts.adversaries.ranks import sizes
+from expert_envs import simulate
+from expert_envs.playground.contest import play_contest
+from expert_envs.playground.game import game_of
+from expert_envs.playground.tour import TOUR
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+QUIET = [
+    *("--disable-gpu", "--disable-background-networking", "--disable-component-update"),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
 expect.set_options(timeout=90_000)  # A cold machine has kernels to compile.
 
@@ -30,7 +34,8 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("playground")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
         try:
-            yield process, int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1])
+            port = int(re.search(r"127\.0\.0\.1:(\d+)", process.stdout.readline())[1])
+            yield process, port
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 0
         finally:
@@ -39,71 +44,127 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(server):
-    """The page, which must ask for nothing from anywhere else."""
-    address, foreign = f"http://127.0.0.1:{server[1]}/", []
+    """The page, which must ask for nothing from anywhere else. The tests share it, in order."""
+    address, asked = f"http://127.0.0.1:{server[1]}/", []
     with sync_playwright() as playwright:
         if not (CHROMIUM or Path(playwright.chromium.executable_path).exists()):
             pytest.skip("no Chromium is installed")
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.route(
-            re.compile(f"^(?!{re.escape(address)})"),
-            lambda route: (foreign.append(route.request.url), route.abort()),
-        )
+        page = browser.new_page(viewport=LAPTOP)
+        page.on("request", lambda request: asked.append(request.url))
         page.goto(address)
         expect(page.locator("#score")).to_be_visible()
         yield page
         browser.close()
-    assert foreign == []
+    assert [url for url in asked if not url.startswith((address, "data:", "blob:"))] == []
 
 
-def test_moving_the_radius_changes_n0(page):
-    radius = page.get_by_role("slider").first
-    expect(page.locator("#n0")).to_have_text("N0 = 2")
-    expect(page.locator(".vega-embed")).to_have_count(5)
-    radius.press("Home")
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def load(page, path):
+    page.locator("input[type=file]").first.set_input_files(path)
+
+
+def test_the_tour(page):
+    for number, step in enumerate(TOUR, 1):
+        press(page, f"{number} · {step.title}")
+        expect(page.locator(".guide")).to_have_text(step.text)
+        for result in play_contest(game_of(step.choices), step.choices).results:
+            regret = page.locator(f"#regret-{result.learner}")
+            expect(regret).to_have_text(f"{result.final.mean():.1f}")
+        radius = page.get_by_role("slider").first
+        expect(radius).to_have_attribute("aria-valuenow", f"{step.choices.radius:g}")
+
+
+def test_an_attack_is_drawn_and_goes_when_the_game_changes(page):
+    press(page, "1 · I.I.D. data")
     expect(page.locator("#n0")).to_have_text("N0 = 1")
-    expect(page.locator("#delta0")).to_have_text("Δ0 = 0.1")
-    radius.press("End")
+    press(page, "Attack")
+    expect(page.locator("#forced")).to_be_visible()
+    expect(page.locator(".trio .vega-embed")).to_have_count(3)
+    page.get_by_role("slider").first.press("End")
     expect(page.locator("#n0")).to_have_text("N0 = 1000")
-    expect(page.locator(".python").first).to_contain_text("radius=1")
+    expect(page.locator("#forced")).to_have_count(0)
     alone = simulate("ExpertsAdversarial-v0", "hedge", n_experts=1000, horizon=2000)
     expect(page.locator("#regret-hedge")).to_have_text(f"{alone.final[0]:.1f}")
 
 
 def test_playing_a_round_in_each_seat(page):
-    page.get_by_role("button", name="Play the round").click()
+    press(page, "Play the round")
     expect(page.locator("#clock")).to_have_text("Round 2")
     expect(page.locator("#score")).to_have_text("0.500")
     page.get_by_role("radio", name="adversary").click()
     expect(page.locator("#coming")).to_have_text("0.50 : 0.50")
-    page.get_by_role("button", name="Expert 0 loses").click()
+    press(page, "Expert 0 loses")
     expect(page.locator("#coming")).to_have_text("0.09 : 0.91")
-    page.get_by_role("button", name="New game").click()
+    press(page, "New game")
     expect(page.locator("#clock")).to_have_text("Round 1")
 
 
-def test_an_impossible_centre_is_refused_and_can_be_mended(page):
-    centre, refusal = page.get_by_role("textbox").first, page.locator(".refusal")
+def test_the_centre_can_be_mended_and_goes_when_it_is_ignored(page):
+    centre, refusal = page.locator(".set-centre input"), page.locator(".refusal")
     centre.fill("0.2, 7")
     centre.press("Enter")
     expect(refusal).to_contain_text("from 0 to 1")
+    page.locator(".set-constraint select").select_option("gap of 1 − radius")
+    expect(centre).to_be_hidden()
+    page.locator(".set-constraint select").select_option("l∞ ball")
     centre.fill("0.2, 0.7")
     centre.press("Enter")
     expect(refusal).to_have_count(0)
 
 
-def test_loading_a_trained_adversary(page, tmp_path):
-    box = Unconstrained(3)
-    seen, pushes, _ = sizes(box)
-    layer = np.random.default_rng(0).normal(size=(seen + 1, pushes))
-    foe = TrainedAdversary([layer], False, Home(repr(box), 3, outline(box), 100, 10.0))
-    foe.save(tmp_path / "foe.npz")
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "foe.npz")
-    expect(page.locator("#n0")).to_have_text("N0 = 3")
-    expect(page.locator(".python").first).to_contain_text("adversary='foe.npz'")
-    alone = simulate("ExpertsAdversarial-v0", "carl", n_experts=3, horizon=100, adversary=foe)
-    expect(page.locator("#regret-carl")).to_have_text(f"{alone.final[0]:.1f}")
+def test_a_file_from_each_id_plays_and_no_control_is_reset(page, saved, tmp_path):
+    page.locator(".set-centre input").fill("0.1, 0.8")
+    page.locator(".set-centre input").press("Enter")
+    expect(page).to_have_url(re.compile("centre=0.1"))
+    before = page.url
+    for path, game in saved.items():
+        load(page, path)
+        expect(page.locator(".python").first).to_contain_text(path.name)
+        alone = simulate(learner="carl", adversary=path, runs=50, **game)
+        expect(page.locator("#regret-carl")).to_have_text(f"{alone.final.mean():.1f}")
+        expect(page.locator(".guide")).to_contain_text(f"{game['horizon']} rounds")
+        expect(page.locator(".set-radius")).to_be_hidden()
+    (tmp_path / "notes.npz").write_text("not an archive")
+    load(page, tmp_path / "notes.npz")
+    expect(page.locator(".refusal")).to_contain_text("notes.npz is not a saved adversary")
+    expect(page.locator(".guide")).to_contain_text(path.name)
+    press(page, "Clear")
+    expect(page).to_have_url(before)
+    expect(page.locator(".set-centre input")).to_have_value("0.1, 0.8")
+
+
+def test_a_shared_link_on_a_phone(page):
+    press(page, "3 · Fewer experts")
+    expect(page.locator(".guide")).to_have_text(TOUR[2].text)
+    page.locator(".set-noise select").select_option("beta")
+    page.get_by_role("radio", name="adversary").click()
+    press(page, "Expert 1 loses")
+    expect(page).to_have_url(re.compile("moves=1"))
+    expect(page.locator(".python").first).to_contain_text("beta")
+    shown = {key: page.locator(key).inner_text() for key in ("#regret-carl", "#delta0", "#score")}
+
+    phone = page.context.browser.new_page(viewport=PHONE)
+    phone.goto(page.url)
+    for key, text in shown.items():
+        expect(phone.locator(key)).to_have_text(text)
+    expect(phone.locator(".vega-embed :is(canvas, svg)")).to_have_count(5)
+    wide = "h2, button, select, .legend span, .record td, .vega-embed :is(canvas, svg)"
+    rights = phone.locator(wide).evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    assert max(rights) <= PHONE["width"]
+    expect(phone.get_by_test_id("notebook-actions-dropdown")).to_be_hidden()
+    regret, radius = phone.locator(".chart").nth(2), phone.get_by_role("slider").first
+    regret.evaluate("chart => chart.scrollIntoView({block: 'center'})")
+    expect(radius).to_be_in_viewport(ratio=0.9)
+    radius.press("Home")
+    expect(phone.locator("#n0")).to_have_text("N0 = 1")
+    expect(regret).to_be_in_viewport(ratio=0.9)
+    phone.close()
 
 
 def test_only_this_computer_is_served(server):
@@ -119,3 +180,10 @@ def test_only_this_computer_is_served(server):
         connection.request("GET", "/", headers=headers)
         assert connection.getresponse().status == status
         connection.close()
+
+
+def test_no_old_number_is_shown_once_the_server_has_stopped(page, server):
+    expect(page.locator("#n0")).to_be_visible()
+    server[0].send_signal(signal.SIGINT)
+    expect(page.locator("#n0")).to_be_hidden()
+    server[0].wait(30)

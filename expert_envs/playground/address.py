@@ -1,0 +1,95 @@
+"""The choices, kept in the browser's address, so that a reload or a shared link restores them."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import asdict, replace
+from typing import Any, Protocol
+
+from expert_agents import checks, learner_names
+
+from ..parts.adversaries.registry import ADVERSARIES
+from ..parts.bounds import BOUNDS
+from ..parts.noise import NOISES
+from .choices import HORIZONS, Choices
+from .duel import OPPONENTS
+from .setting import KINDS, SIZES
+
+# An empty list is written as this, since a parameter with no value is dropped.
+EMPTY = "none"
+
+
+class Query(Protocol):
+    """The part of an address after the question mark."""
+
+    def __iter__(self) -> Iterator[str]: ...
+    def __getitem__(self, name: str, /) -> object: ...
+    def __setitem__(self, name: str, value: str, /) -> None: ...
+    def __delitem__(self, name: str, /) -> None: ...
+
+
+class Address:
+    """One visitor's choices. Only those that differ from the defaults are written out.
+
+    Attributes:
+        choices: The current ones.
+        ignored: The parameters of the link that could not be used.
+    """
+
+    def __init__(self, query: Query) -> None:
+        self._query, self.choices = query, Choices()
+        self.ignored: list[str] = []
+        for name, read in _readers().items():
+            if name in set(query):
+                try:
+                    changed = replace(self.choices, **{name: read(str(query[name]))})
+                    changed.duel.check()
+                    self.choices = changed
+                except ValueError:
+                    self.ignored.append(f"{name}={query[name]}")
+
+    def update(self, **changes: object) -> Choices:
+        self.choices = replace(self.choices, **changes)  # type: ignore[arg-type]
+        defaults, present = asdict(Choices()), set(self._query)
+        for name, value in asdict(self.choices).items():
+            if value == defaults[name]:
+                if name in present:
+                    del self._query[name]
+            elif name not in present or self._query[name] != _written(value):
+                self._query[name] = _written(value)
+        return self.choices
+
+
+def _written(value: object) -> str:
+    return (" ".join(map(str, value)) or EMPTY) if isinstance(value, tuple) else str(value)
+
+
+def _readers() -> dict[str, Callable[[str], Any]]:
+    def one_of(known: Collection[str]) -> Callable[[str], str]:
+        return lambda text: checks.choice("choice", text, known)
+
+    def some_of(known: Collection[str]) -> Callable[[str], tuple[str, ...]]:
+        return lambda text: tuple(dict.fromkeys(map(one_of(known), words(text))))
+
+    def words(text: str) -> list[str]:
+        return [] if text == EMPTY else text.replace(",", " ").split()
+
+    def share(text: str) -> float:
+        return checks.number("share", float(text), 0, 1)
+
+    return {
+        "constraint": one_of(KINDS.values()),
+        "radius": share,
+        "experts": lambda text: checks.count("experts", int(text), SIZES[-1], least=2),
+        "centre": str,
+        "noise": one_of(NOISES),
+        "rounds": lambda text: checks.count("rounds", int(text), HORIZONS[-1]),
+        "adversary": one_of(ADVERSARIES),
+        "learners": some_of(learner_names()),
+        "bounds": some_of(BOUNDS),
+        "target": one_of(learner_names()),
+        "file": str,
+        "file_noise": one_of(NOISES),
+        "seat": one_of(OPPONENTS),
+        "opponent": one_of({name for names in OPPONENTS.values() for name in names}),
+        "seed": lambda text: checks.count("seed", int(text), 2**31, least=0),
+        "moves": lambda text: tuple(map(share, words(text))),
+    }

@@ -1,0 +1,76 @@
+"""A search for one learner's weakness in the game on show."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from expert_agents.compiled import Floats
+
+from ..experiments.attack.search import search_adversary
+from ..experiments.simulate import simulate
+from ..parts.adversaries.report import Report
+from .background import stop_if_unwanted
+from .contest import cannot_play
+from .game import Game
+
+SHOWN_EXPERTS, POINTS = 3, 300
+# Rounds times experts. One game is kept whole, to be drawn.
+MAX_SIZE = 10**7
+
+
+@dataclass(frozen=True)
+class Attack:
+    """The adversary that was found, and one game of it.
+
+    Attributes:
+        file: The adversary, as `save` writes it.
+        rounds: The rounds that are drawn.
+        weights: In those rounds, for the winner and the experts that held the most weight.
+        lags: For the same experts, the summed loss less the leader's.
+    """
+
+    report: Report
+    file: bytes
+    code: str
+    rounds: np.ndarray
+    regret: Floats
+    weights: dict[int, Floats]
+    lags: dict[int, Floats]
+
+
+@lru_cache(16)
+def attack(game: Game, learner: str) -> Attack:
+    """Raises a `ValueError`, worded for the visitor, if this learner or game will not do."""
+    horizon = game.rules.horizon
+    if why := cannot_play(learner, game):
+        raise ValueError(why)
+    if horizon * game.rules.n_experts > MAX_SIZE:
+        raise ValueError("this game is too large to attack here. Use search_adversary, in Python")
+    foe = search_adversary(learner=learner, progress=stop_if_unwanted, **game.arguments)
+    with tempfile.TemporaryDirectory() as folder:
+        foe.save(path := Path(folder, "foe.npz"))
+        file = path.read_bytes()
+    code = f"""\
+import numpy as np
+import expert_envs as ee
+
+{game.code}
+foe = ee.search_adversary(learner={learner!r}, **game)
+print(foe.report)
+played = ee.simulate(learner={learner!r}, adversary=foe, history=True, **game)
+ee.plot_game(played).savefig("attack.png")
+"""
+    one = simulate(learner=learner, adversary=foe, history=True, progress=False, **game.arguments)
+    assert one.weights is not None and one.losses is not None
+    weights, totals = one.weights[0], one.losses[0].cumsum(axis=0)
+    held = weights.sum(axis=0)
+    held[totals[-1].argmin()] = np.inf
+    shown = sorted(np.argsort(-held, kind="stable")[:SHOWN_EXPERTS].tolist())
+    # An odd stride, since attacks often alternate, and an even one would hide that.
+    drawn = np.arange(horizon)[:: -(horizon // POINTS | 1)][::-1]
+    lags = totals[drawn] - totals[drawn].min(axis=1, keepdims=True)
+    columns = ({i: table[:, i] for i in shown} for table in (weights[drawn], lags))
+    return Attack(foe.report, file, code, drawn + 1, one.regret[0, drawn], *columns)

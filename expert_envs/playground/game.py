@@ -1,0 +1,116 @@
+"""The game on show: the controls' or a loaded file's. Each comes with the Python that makes it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from expert_agents import learner_names
+
+from ..experiments.simulate import simulate
+from ..game.ids import rules_for
+from ..game.rules import Rules
+from ..parts.adversaries.report import TRAINED
+from ..parts.adversaries.storage import StoredAdversary
+from ..parts.constraints.hardness import Hardness
+from . import uploads
+from .choices import Choices
+
+MAX_EXPERTS = 10**4
+# Rounds times experts. A larger game from a file would hold the page up for long.
+MAX_SIZE = 10**8
+# The ids whose default constraint an old file may have been made for, and whether they take a size.
+DEFAULT_IDS = {
+    "ExpertsAdversarial-v0": True,
+    "ExpertsBall-v0": True,
+    "ExpertsGap-v0": True,
+    "ExpertsIID-v0": True,
+    "Experts-v0": True,
+    "ExpertsMixture-v0": False,
+}
+
+
+@dataclass(frozen=True)
+class Game:
+    """Two games are equal if their Python is, and they come from the same file or from none.
+
+    Attributes:
+        arguments: For `simulate`, `minimax` or `search_adversary`, with the id as `env_id`.
+        code: Python that sets `game` to those arguments, given `np` and `ee`.
+        file: The key of the file whose game it is, if any.
+    """
+
+    arguments: dict[str, Any] = field(compare=False)
+    code: str
+    file: str = ""
+
+    @cached_property
+    def rules(self) -> Rules:
+        return rules_for(**self.arguments)
+
+    @cached_property
+    def hardness(self) -> Hardness:
+        return self.rules.constraint.hardness()
+
+
+def game_of(choices: Choices) -> Game:
+    """Raises a `ValueError`, worded for the visitor, if the choices make no game."""
+    if not choices.file:
+        return _from_controls(choices, choices.noise, choices.rounds)
+    upload = uploads.find(choices.file)
+    record = upload.adversary.record
+    if record.n_experts > MAX_EXPERTS or record.n_experts * record.horizon > MAX_SIZE:
+        raise ValueError(
+            f"{upload.name} plays {record.horizon:,} rounds with {record.n_experts:,} experts, "
+            "which is too large for this page. Play it with simulate, in Python"
+        )
+    if record.constraint is not None and record.noise is not None:
+        code = f"game = ee.load_adversary({upload.name!r}).game"
+        return Game(upload.adversary.game, code, choices.file)
+    return _rebuilt(upload, choices)
+
+
+def _from_controls(choices: Choices, noise: str, horizon: int) -> Game:
+    setting = choices.setting
+    arguments = {"env_id": "Experts-v0", "constraint": setting.constraint()}
+    code = f"game = dict(env_id='Experts-v0', constraint=constraint, {noise=}, {horizon=})"
+    arguments |= {"noise": noise, "horizon": horizon}
+    return Game(arguments, f"{setting.code()}\n{code}", choices.file)
+
+
+def _rebuilt(upload: uploads.Upload, choices: Choices) -> Game:
+    """The game of a file that holds only enough of its constraint to know it again."""
+    record = upload.adversary.record
+    for game in _candidates(upload.adversary, choices):
+        with suppress(ValueError):
+            record.check(game.rules.constraint)
+            break
+    else:
+        raise ValueError(
+            f"{upload.name} does not hold its constraint, so set the controls to it. "
+            f"It has {record.n_experts} experts, and describes itself as {record.description}"
+        )
+    if not choices.file_noise and not _repeats_its_score(upload.adversary, game):
+        raise ValueError(f"{upload.name} does not say which noise it was made for. Choose one")
+    return game
+
+
+def _candidates(adversary: StoredAdversary, choices: Choices) -> Iterator[Game]:
+    record, noise = adversary.record, choices.file_noise or "none"
+    for env_id, sized in DEFAULT_IDS.items():
+        arguments = {"env_id": env_id} | ({"n_experts": record.n_experts} if sized else {})
+        arguments |= {"noise": noise, "horizon": record.horizon}
+        listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+        yield Game(arguments, f"game = dict({listed})", choices.file)
+    yield _from_controls(choices, noise, record.horizon)
+
+
+def _repeats_its_score(adversary: StoredAdversary, game: Game) -> bool:
+    """Whether the file's report shows that chance played no part, and this game bears that out."""
+    learner, score = adversary.report.settings.get("learner"), adversary.report.scores.get(TRAINED)
+    if score is None or score.margin > 1e-9 or learner not in learner_names():
+        return False
+    again = simulate(learner=learner, adversary=adversary, record=1, **game.arguments)
+    return math.isclose(again.final[0], score.regret, rel_tol=1e-7)

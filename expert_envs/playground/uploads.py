@@ -1,0 +1,62 @@
+"""Adversaries' files that visitors have loaded. They outlive a reload, but not the server."""
+
+import hashlib
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..parts.adversaries.storage import StoredAdversary, load_adversary
+
+KEPT = 16
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    adversary: StoredAdversary
+
+
+_uploads: dict[str, Upload] = {}
+
+
+def keep(name: str, contents: bytes) -> str:
+    """Load a file, and return the key that finds it again. The key can go in an address."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "adversary.npz")
+        path.write_bytes(contents)
+        try:
+            upload = Upload(name, load_adversary(path))
+        except ValueError as error:
+            raise ValueError(_plainly(name, str(error))) from None
+    key = f"{hashlib.sha256(contents).hexdigest()[:12]}-{name}"
+    _uploads.pop(key, None)
+    _uploads[key] = upload
+    for old in list(_uploads)[:-KEPT]:
+        _uploads.pop(old, None)
+    return key
+
+
+def find(key: str) -> Upload:
+    if upload := _uploads.get(key):
+        return upload
+    raise ValueError(
+        f"this link needs the file {key.partition('-')[2] or key}. "
+        "Load it, or press Clear to play without it"
+    )
+
+
+def lacks(key: str, part: Literal["constraint", "noise"]) -> bool:
+    """Whether a loaded file leaves this part of its game to the visitor, as old files do."""
+    return key in _uploads and getattr(_uploads[key].adversary.record, part) is None
+
+
+def _plainly(name: str, error: str) -> str:
+    if "newer package" in error:
+        return f"{name} was saved by a newer release of expert-envs. Upgrade to open it"
+    if "more than the limit" in error:
+        return f"{name} is too large to open"
+    return (
+        f"{name} is not a saved adversary, or it is damaged. "
+        "Choose a file saved by an attack on this page, or by “expert-envs attack --save”"
+    )

@@ -1,0 +1,33 @@
+from dataclasses import fields
+
+import pytest
+
+from expert_envs.playground.address import Address
+from expert_envs.playground.choices import Choices
+
+CHANGED = Choices(
+    *("l2", 0.125, 7, "0.3, 0.9", "beta", 77, "random", ("ftl", "boa"), (), "boa"),
+    *("0123-a b&c.npz", "none", "adversary", "carl", 3, (0, 1)),
+)
+
+
+def test_every_choice_survives_a_reload():
+    assert all(getattr(CHANGED, field.name) != field.default for field in fields(Choices))
+    Address(query := {}).update(**vars(CHANGED))
+    assert Address(dict(query)).choices == CHANGED
+    Address(query).update(**vars(Choices(radius=0.3)))
+    assert query == {"radius": "0.3"}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["radius=nan", "experts=1e9", "rounds=0", "learners=os:system", "adversary=a.npz", "moves=2"],
+)
+def test_a_bad_parameter_is_named_and_costs_only_itself(bad):
+    address = Address(dict([bad.split("="), ("noise", "none")]))
+    assert address.ignored == [bad] and address.choices == Choices(noise="none")
+
+
+def test_impossible_moves_are_not_played():
+    assert Address({"seat": "adversary", "moves": "0.5"}).ignored == ["moves=0.5"]
+    assert Address({"moves": "1 " * 11}).choices.moves == ()

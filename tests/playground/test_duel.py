@@ -1,0 +1,30 @@
+import pytest
+
+from expert_envs.playground import panels
+from expert_envs.playground.duel import OPPONENTS, Duel
+
+MOVES = {"learner": (0.5, 0.35, 1) * 3, "adversary": (0, 1, 1, 1)}
+
+
+@pytest.mark.parametrize(("seat", "opponent"), [(s, o) for s in OPPONENTS for o in OPPONENTS[s]])
+def test_the_code_shown_reproduces_the_duel(seat, opponent, run):
+    duel = Duel(seat, opponent, 4, MOVES[seat])
+    repeated = run(duel.code())
+    assert repeated["info"]["regret"] == duel.replay()[0][-1].regret
+    assert repeated["par"] == pytest.approx(duel.par()[1][-1])
+
+
+def test_a_duel_ends_and_the_optimum_can_be_matched():
+    duel = Duel("adversary", "hedge")
+    for move in [0, 1] * 3 + [0] * 9:
+        duel = duel.after(move)
+    assert duel.over and len(duel.moves) == 10
+    assert duel.replay()[0][-1].regret == pytest.approx(duel.par()[1][-1])
+    assert "Game over" in panels.duel_panel(duel).text
+
+
+def test_the_random_opponent_plays_each_new_game_differently():
+    first = Duel("learner", "random").after(0.5)
+    by_way_of_another = first.against("learner", "lift_leader").against("learner", "random")
+    for second in (first.again(), by_way_of_another):
+        assert second.after(0.5).replay()[0][0].losses != first.replay()[0][0].losses

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from expert_agents import learner_names
+from expert_envs.parts.bounds import BOUNDS
+from expert_envs.playground import charts, panels
+from expert_envs.playground.choices import Choices
+from expert_envs.playground.contest import play_contest
+from expert_envs.playground.game import game_of
+from expert_envs.playground.setting import KINDS
+
+
+@pytest.mark.parametrize("kind", KINDS.values())
+@pytest.mark.parametrize("radius", [0, 1])
+def test_both_ends_of_every_family_can_be_drawn(kind, radius):
+    choices = Choices(kind, radius, 2, rounds=100, bounds=tuple(BOUNDS))
+    game = game_of(choices)
+    assert choices.setting.staircase()[-radius, 1] == game.hardness.n0 == 1 + radius
+    assert f"N0 = {1 + radius}" in panels.hardness_panel(game, choices).text
+    drawn = panels.contest_panel(game, choices, play_contest(game, choices)).text
+    assert all(name in drawn for name in ("Hedge", "FTRL-CARL", "minimax rate"))
+
+
+@pytest.mark.parametrize(
+    ("choices", "where"),
+    [
+        (Choices(radius=0, centre="0.5"), "I.I.D., with a tie"),
+        (Choices(radius=0), "I.I.D."),
+        (Choices(radius=0.01), "as easy as I.I.D."),
+        (Choices(radius=0.2), "semi-adversarial"),
+        (Choices(radius=0.5), "adversarial"),
+    ],
+)
+def test_the_place_on_the_spectrum(choices, where):
+    assert f">{where}<" in panels.hardness_panel(game_of(choices), choices).text
+
+
+def test_the_only_effective_expert_is_drawn():
+    choices = Choices(centre="0.9 " * 8 + "0.2 0.9", rounds=20)
+    game = game_of(choices)
+    assert 8 in charts.shown_experts(game.hardness.gaps) and play_contest(game, choices).expert == 8
+    assert charts.shown_experts(np.zeros(3)) == [0, 1, 2]
+
+
+def test_no_two_learners_are_drawn_alike():
+    assert len(set(charts.learner_pens(learner_names()).values())) == len(learner_names())
