@@ -1,18 +1,21 @@
-"""The error rates of `diagnose`, for docs/real-data.md. Run: python benchmarks/diagnose_errors.py
+"""The error rates of `diagnose`, for docs/diagnose.md.
 
-Losses are Bernoulli. The truth is each constraint's own `hardness()`.
+Run: python -m benchmarks.diagnose_errors [RUNS]. The manual's table has 100 runs a row.
+The truth is each constraint's own `hardness()`.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import gymnasium as gym
 import numpy as np
+from scipy import signal
 
 from expert_agents import Hedge
 from expert_envs import Ball, Hardness, Mixture, diagnose
 
-RUNS = 100
+RUNS = 30
 HORIZONS = (1000, 10_000)
 FIVE_LINES = [[0.1, 0.45, 0.35, 0.85, 0.8], [0.8, 0.85, 0.35, 0.45, 0.1]]
 Sample = Callable[[int, int], tuple[np.ndarray, Hardness]]
@@ -41,6 +44,15 @@ def toured(ball: Ball, horizon: int, seed: int) -> tuple[np.ndarray, Hardness]:
     return np.random.default_rng(seed).random(means.shape) < means, truth
 
 
+def persistent(kind: str, sizes, horizon: int, seed: int) -> tuple[np.ndarray, Hardness]:
+    """The squares of stationary errors: sums of 12 shocks, or AR(1) with a coefficient of 0.9."""
+    filters = {"12-step": (np.full(12, 12**-0.5), 1), "AR": ([(1 - 0.9**2) ** 0.5], [1, -0.9])}
+    shocks = np.random.default_rng(seed).normal(size=(horizon + 100, len(sizes)))
+    errors = signal.lfilter(*filters[kind], shocks, axis=0)[100:]
+    means = np.array(sizes) / 10
+    return means * errors**2, Mixture([means]).hardness()
+
+
 def played(env_id: str, horizon: int, seed: int, **settings) -> tuple[np.ndarray, Hardness]:
     """One game of Hedge in an environment."""
     env = gym.make(env_id, horizon=horizon, **settings).unwrapped
@@ -56,6 +68,10 @@ CASES: dict[str, Sample] = {
     "I.I.D., 2 experts": partial(played, "ExpertsIID-v0", n_experts=2),
     "I.I.D., 100 experts": partial(played, "ExpertsIID-v0", n_experts=100),
     "I.I.D., a tie": partial(played, "ExpertsIID-v0", means=[0.4, 0.4, 0.4, 0.6, 0.6]),
+    "12-step errors": partial(persistent, "12-step", [1, 1.5, 2]),
+    "12-step errors, a tie": partial(persistent, "12-step", [1, 1, 1, 2]),
+    "AR(0.9) errors": partial(persistent, "AR", [1, 1.5, 2]),
+    "AR(0.9) errors, a tie": partial(persistent, "AR", [1, 1, 1, 2]),
     "five lines, alternating": partial(scheduled, FIVE_LINES, 1),
     "five lines, spells of about 100": partial(scheduled, FIVE_LINES, 100),
     "five lines, lift the leader": partial(played, "ExpertsMixture-v0", sources=FIVE_LINES),
@@ -79,13 +95,13 @@ def score(losses: np.ndarray, truth: Hardness) -> tuple[float, ...]:
     )
 
 
-def lines() -> Iterator[str]:
+def lines(runs: int) -> Iterator[str]:
     yield "| data | N0 | Δ0 | rounds | wrong experts | median Δ0 found | N0 missed | Δ0 missed |"
     yield "|---|--:|--:|--:|--:|--:|--:|--:|"
     for name, sample in CASES.items():
         for horizon in HORIZONS:
             truth = sample(horizon, 0)[1]
-            scores = np.array([score(*sample(horizon, 1000 + seed)) for seed in range(RUNS)])
+            scores = np.array([score(*sample(horizon, 1000 + seed)) for seed in range(runs)])
             wrong, n0_missed, delta0_missed = 1 - scores[:, :3].mean(axis=0)
             head = f"{name} | {truth.n0} | {truth.delta0:.3f}" if horizon == HORIZONS[0] else "| |"
             yield (
@@ -95,5 +111,5 @@ def lines() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in lines():
+    for line in lines(int(sys.argv[1]) if sys.argv[1:] else RUNS):
         print(line, flush=True)

@@ -2,11 +2,14 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from datetime import date
 from functools import partial
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..compiled import Floats, address, entry
@@ -16,34 +19,60 @@ from ..learners.boa import BOA
 from ..learners.mlpol import MLpol
 from ..registry import checked_weights, fresh_learner, learner_label
 from . import protocol, storage
-from .combination import Combination
-from .inputs import Table, as_numbers, as_table, check_distinct, is_absent
-from .losses import PINBALL, Loss, LossLike
-from .protocol import LOSSES, N_VECTORS, OUTCOME, POINTS, REFUSED, ROUNDS, WEIGHTS
+from .combination import Combination, Play
+from .inputs import ColumnLike, TableLike, as_numbers, as_table, check_distinct, is_absent
+from .losses import Loss, LossLike
+from .protocol import LOSSES, N_VECTORS, OUTCOME, PLAYED, POINTS, REFUSED, ROUNDS, WEIGHTS
+from .schedule import Ints
+
+if TYPE_CHECKING:
+    from .order import Order
+
+LearnerLike = Any
+
+Key = str | int | date
+Row = Mapping[Hashable, float | None] | ArrayLike
 
 
 class Combiner:
-    """`combine` for data that arrives a row or a table at a time, with the same results.
+    """`combine` for one series whose data arrives a row or a table at a time.
 
-    `experts` is their number or their names. With names, a row may be a dict or a pandas Series,
-    and an expert that it leaves out sleeps. The other arguments are those of `combine`.
+    Where each outcome is known before the next row, call `update`. Otherwise give `predict` a
+    key, and `observe` the outcome under that key when it comes. Either way the predictions are
+    those of `combine`, to the last digit.
+
+    Args:
+        experts: Their number or their names. With names, a row may be a dict or a pandas Series,
+            and an expert that it leaves out sleeps.
+        learner: As in `combine`. A learner that needs a horizon must be given as an object.
+        loss: As in `combine`.
+        quantile: As in `combine`.
+        gradient: As in `combine`.
+        robust: As in `combine`.
+
+    Raises:
+        ValueError: If there is no expert, two have one name, or an option is unknown.
 
     Examples:
         >>> combiner = Combiner(["low", "high"])
-        >>> combiner.update({"low": 1, "high": 5}, outcome=2)
+        >>> combiner.predict({"low": 1, "high": 5}, key="Monday")
         3.0
-        >>> combiner.predict({"low": 2, "high": 6})
-        2.0
+        >>> combiner.predict({"low": 2, "high": 6}, key="Tuesday")
+        4.0
+        >>> combiner.observe("Monday", outcome=2)
+        >>> combiner.weights, combiner.pending
+        (array([1., 0.]), ['Tuesday'])
     """
 
     def __init__(
         self,
-        experts: int | Iterable[Any],
+        experts: int | Iterable[Hashable],
         *,
-        learner: Any = None,
+        learner: LearnerLike | None = None,
         loss: LossLike = "square",
         quantile: float | None = None,
         gradient: bool = True,
+        robust: bool = True,
     ) -> None:
         self.names = None
         if isinstance(experts, Iterable) and not isinstance(experts, str):
@@ -53,12 +82,15 @@ class Combiner:
         self.n_experts = checks.count("experts", experts, checks.MAX_EXPERTS)
         self.loss = Loss(loss, quantile)
         self.gradient = checks.flag("gradient", gradient)
+        self.robust = checks.flag("robust", robust)
         self._learner = made = _make_learner(learner, self.n_experts)
         compiled = is_compiled(made)
-        head = [self.loss.kind, self.loss.quantile, gradient, type(made) in (MLpol, BOA), 0, 0, 0]
-        self._scalars = np.array([*head, *(made._scalars if compiled else ())], dtype=np.float64)
+        signed = type(made) in (MLpol, BOA)
+        head = [self.loss.kind, self.loss.quantile, gradient, signed, robust, 0, 0, 0, 0]
+        self._scalars = np.array(head + 2 * list(made._scalars if compiled else ()), np.float64)
         self._vectors = np.zeros((N_VECTORS + (made.n_vectors if compiled else 0), self.n_experts))
         self._vectors[WEIGHTS] = checked_weights(made, self.n_experts)
+        self._pending: dict[str | int, storage.Pending] = {}
         self._link()
 
     @property
@@ -71,12 +103,63 @@ class Combiner:
         """How many rows it has learnt from."""
         return int(self._scalars[ROUNDS])
 
-    def predict(self, forecasts: Any) -> float:
-        """The weighted mean of one row of forecasts. It is NaN only if they all are."""
-        return self.update(forecasts, math.nan)
+    @property
+    def pending(self) -> list[str | int]:
+        """The keys of the rows that wait for an outcome, oldest first. A date is ISO text."""
+        return list(self._pending)
 
-    def update(self, forecasts: Any, outcome: float | None) -> float:
-        """Learn from one row, unless its outcome is missing. Returns what it had predicted."""
+    def predict(self, forecasts: Row, key: Key | None = None) -> float:
+        """Predict one row, and learn nothing.
+
+        Args:
+            forecasts: One for each expert. NaN or `None` means that the expert sleeps.
+            key: Text, a whole number or a date, under which the row waits for `observe`.
+
+        Returns:
+            The weighted mean of the forecasts, which is NaN only if they all are.
+
+        Raises:
+            ValueError: If the row does not fit the experts, or another waits under this key.
+        """
+        if key is None:
+            return self.update(forecasts, math.nan)
+        if (name := _key(key)) in self._pending:
+            raise ValueError(f"key {name!r} already waits for its outcome")
+        row = self._row(forecasts).copy()
+        prediction = self.update(row, math.nan)
+        self._pending[name] = storage.Pending(row, self._vectors[PLAYED].copy(), prediction)
+        return prediction
+
+    def observe(self, key: Key, outcome: float | None) -> None:
+        """Learn from the outcome of a row that was predicted earlier.
+
+        Args:
+            key: The key that `predict` was given.
+            outcome: What happened. With NaN or `None`, the row is dropped and teaches nothing.
+
+        Raises:
+            ValueError: If no row waits under the key, or the outcome is not a number.
+        """
+        if (name := _key(key)) not in self._pending:
+            raise ValueError(f"key {name!r} names no row that waits for its outcome")
+        row, played, prediction = self._pending[name]
+        value = as_table([row], [_outcome(outcome)], self.loss).outcomes[0]
+        entry(protocol.learn, protocol.LEARN)(*self._step.args, row, value, played, prediction)
+        del self._pending[name]
+
+    def update(self, forecasts: Row, outcome: float | None) -> float:
+        """Predict one row, and learn from its outcome at once.
+
+        Args:
+            forecasts: One for each expert. NaN or `None` means that the expert sleeps.
+            outcome: What happened. NaN or `None` teaches nothing.
+
+        Returns:
+            The prediction, made without the outcome.
+
+        Raises:
+            ValueError: If the row does not fit the experts, or a value is not a number.
+        """
         row = forecasts
         if type(row) is not np.ndarray or row.dtype is not checks.FLOAT64 or row.strides != (8,):
             row = self._row(forecasts)
@@ -87,51 +170,92 @@ class Combiner:
             as_table([row], [outcome], self.loss)  # It raises, and says why.
         return prediction
 
-    def run(self, forecasts: Any, outcomes: Any) -> Combination:
-        """`update` with each row of a table. A frame's columns are matched to the names."""
-        table = as_table(forecasts, outcomes, self.loss)
+    def run(
+        self,
+        forecasts: TableLike,
+        outcomes: ColumnLike,
+        *,
+        delay: int = 0,
+        order: "Order | None" = None,
+    ) -> Combination:
+        """Combine a table of one series. By its end, every outcome in it has been learnt from.
+
+        Args:
+            forecasts: As in `combine`. A frame's columns are matched to the experts' names.
+            outcomes: As in `combine`.
+            delay: As in `combine`.
+            order: As in `combine`.
+
+        Returns:
+            What `combine` returns.
+
+        Raises:
+            ValueError: As `combine` does, or if the table holds several series. Nothing is learnt.
+        """
+        table = as_table(forecasts, outcomes, self.loss, order=order, experts=self.names or ())
+        if len(table.timeline.bounds) > 2:
+            raise ValueError("forecasts holds several series; give each a Combiner, or use combine")
+        places: list[int] | slice = slice(None)
+        rows = table.forecasts
+        if self.names and table.columns is not None and tuple(table.columns) != self.names:
+            places = self._positions(table.columns)
+            rows = np.full((len(table.outcomes), self.n_experts), np.nan)
+            rows[:, places] = table.forecasts
+        elif rows.shape[1] != self.n_experts:
+            raise ValueError(f"forecasts must have {self.n_experts} columns, got {rows.shape[1]}")
+        play = Play.blank(table.timeline, delay, self.n_experts)
         before = copy.deepcopy(self, {id(self.loss): self.loss})
         try:
-            return self._run(table)
+            self._play(
+                rows, table.outcomes, play, table.timeline.bounds[:1], table.timeline.bounds[1:]
+            )
         except BaseException:  # A user's loss or learner may fail in any row.
             self.__setstate__(before.__getstate__())
             raise
+        play = play._replace(weights=play.weights[:, places])
+        return Combination(table, self.loss, learner_label(self._learner), play)
 
-    def _run(self, table: Table) -> Combination:
-        order: Any = slice(None)
-        if self.names and table.columns is not None and tuple(table.columns) != self.names:
-            order = self._positions(table.columns)
-            rows = np.full((len(table.outcomes), self.n_experts), np.nan)
-            rows[:, order] = table.forecasts
-        elif (rows := table.forecasts).shape[1] != self.n_experts:
-            raise ValueError(f"forecasts must have {self.n_experts} columns, got {rows.shape[1]}")
-        predictions, weights = np.empty(len(rows)), np.empty(rows.shape)
+    def _play(
+        self, forecasts: Floats, outcomes: Floats, play: Play, starts: Ints, stops: Ints
+    ) -> None:
+        """Fill in the rows of the series that lie between these places of the schedule."""
+        results = play.predictions, play.weights, play.verdicts
         run = entry(protocol.run, protocol.RUN)
-        run(*self._step.args, rows, table.outcomes, predictions, weights)
-        label = learner_label(self._learner)
-        return Combination(table, self.loss, label, predictions, weights[:, order])
+        run(*self._step.args, forecasts, outcomes, *play.schedule, starts, stops, *results)
 
     def save(self, path: PathLike) -> None:
-        """Write the state as JSON. With your own learner or loss, use `pickle` instead."""
+        """Write the state, with the rows that wait for an outcome, as JSON.
+
+        Args:
+            path: The file. An old one is replaced only once the new one is complete.
+
+        Raises:
+            ValueError: If the learner or the loss is your own; use `pickle` for those.
+        """
         if self.loss.function:
             raise ValueError("loss is a function, which JSON cannot hold; use pickle")
-        settings = {
-            "experts": self.names or self.n_experts,
-            "loss": self.loss.name,
-            "quantile": self.loss.quantile if self.loss.kind == PINBALL else None,
-            "gradient": self.gradient,
-        }
-        storage.save(path, settings, self._learner, self._scalars, self._vectors)
+        storage.save(path, self)
 
     @classmethod
     def load(cls, path: PathLike) -> "Combiner":
-        """Resume from `save`. Loading runs no code from the file."""
+        """Resume from a file. Loading runs no code from it.
+
+        Args:
+            path: A file that `save` wrote, in this release or an earlier one.
+
+        Returns:
+            A combiner that carries on as the saved one would have.
+
+        Raises:
+            ValueError: If the file is damaged, or comes from a later release.
+        """
         return storage.load(path, cls)
 
     def __repr__(self) -> str:
+        waiting = f", {len(self._pending)} pending" if self._pending else ""
         return (
             f"Combiner({self.n_experts} experts, {learner_label(self._learner)}, "
-            f"{self.loss.name} loss, {self.rounds} rounds)"
+            f"{self.loss.name} loss, {self.rounds} rounds{waiting})"
         )
 
     def _row(self, forecasts: Any) -> Floats:
@@ -154,7 +278,7 @@ class Combiner:
             raise ValueError(f"forecasts must be one row, got shape {row.shape}; tables go to run")
         return row
 
-    def _positions(self, names: Iterable[Any]) -> list[int]:
+    def _positions(self, names: Iterable[Hashable]) -> list[int]:
         if self.names is None:
             raise ValueError("forecasts has names, so give the Combiner its experts by name")
         known = {name: position for position, name in enumerate(self.names)}
@@ -178,7 +302,7 @@ class Combiner:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _scalars=state["_scalars"].copy())
-        self._vectors = state["_vectors"].copy()
+        self._vectors, self._pending = state["_vectors"].copy(), dict(state["_pending"])
         self._link()
 
 
@@ -190,7 +314,7 @@ def _make_learner(learner: Any, n_experts: int) -> Any:
     return fresh_learner(learner, n_experts, horizon)
 
 
-def _outcome(outcome: Any) -> float:
+def _outcome(outcome: float | None) -> float:
     if is_absent(outcome):
         return math.nan
     if np.ndim(outcome):
@@ -198,8 +322,24 @@ def _outcome(outcome: Any) -> float:
     return float(checks.floats("outcome", outcome))
 
 
-def _python_rule(learner: Any, vectors: Floats, _: int) -> None:
-    learner.update(vectors[LOSSES].copy())
+def _key(key: Key) -> str | int:
+    """A key in a form that JSON holds. A day is the same key in any of Python's types."""
+    if isinstance(key, np.generic):
+        key = key.astype("datetime64[us]").item() if key.dtype.kind == "M" else key.item()
+    if isinstance(key, date):
+        return key.isoformat().removesuffix("T00:00:00")
+    if not isinstance(key, str | int):
+        raise TypeError(f"key must be text, a whole number or a date, got {key!r}")
+    return key
+
+
+def _python_rule(learner: Any, vectors: Floats, request: int) -> None:
+    if request == protocol.UPDATE:
+        learner.update(vectors[LOSSES].copy())
+    elif request == protocol.RESET:
+        learner.reset()
+    else:  # A compiled rule has left its weights here.
+        learner = SimpleNamespace(weights=vectors[WEIGHTS])
     vectors[WEIGHTS] = checked_weights(learner, vectors.shape[1])
 
 

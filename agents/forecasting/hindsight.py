@@ -1,4 +1,6 @@
-"""The best fixed mix of the experts, chosen with every outcome known."""
+"""The benchmarks of one series, chosen with every outcome known."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
@@ -8,9 +10,39 @@ from .losses import CUSTOM, PERCENTAGE, SQUARE, Loss
 from .protocol import DIFFERENCE
 
 
+class Benchmarks(NamedTuple):
+    best_expert: int
+    best_mix: Floats
+    #: The predictions of the best expert, the plain mean and the best mix, shape (T, 3).
+    predictions: Floats
+
+
+def benchmarks(forecasts: Floats, outcomes: Floats, loss: Loss) -> Benchmarks:
+    """Every row has an outcome and a forecast. In a mix, the row's mean stands in for a sleeper."""
+    asleep = np.isnan(forecasts)
+    losses = loss.table(forecasts, outcomes)
+    if asleep.any():
+        mean = np.nanmean(forecasts, axis=1)
+        rows = len(outcomes) - asleep.sum(axis=0)
+        # Measured against the plain mean, an expert gains nothing by missing the hard rows.
+        excess = np.nansum(losses - loss.table(mean[:, None].copy(), outcomes), axis=0)
+        best = np.where(2 * rows > rows.max(), excess / np.maximum(rows, 1), np.inf).argmin()
+        filled = np.where(asleep, mean[:, None], forecasts).compress(rows > 0, axis=1)
+        mix = np.zeros(len(rows))
+        mix[rows > 0] = weights = best_mix(filled, outcomes, loss)
+    else:
+        mean, best, filled = forecasts.mean(axis=1), losses.sum(axis=0).argmin(), forecasts
+        mix = weights = best_mix(forecasts, outcomes, loss)
+    return Benchmarks(int(best), mix, np.column_stack([forecasts[:, best], mean, filled @ weights]))
+
+
 def best_mix(forecasts: Floats, outcomes: Floats, loss: Loss) -> Floats:
     """The probability vector w with the least Σ loss(w·x, y). Exact for the named losses."""
-    errors = forecasts - outcomes[:, None]
+    targets = outcomes
+    if loss.kind != SQUARE:
+        # Beyond the row's forecasts, a piecewise linear loss rises alike for every mix.
+        targets = np.clip(outcomes, forecasts.min(axis=1), forecasts.max(axis=1))
+    errors = forecasts - targets[:, None]
     if loss.kind == PERCENTAGE:
         errors /= np.abs(outcomes[:, None])
     sizes = np.abs(errors).mean(axis=0)
@@ -21,7 +53,7 @@ def best_mix(forecasts: Floats, outcomes: Floats, loss: Loss) -> Floats:
     elif loss.kind == SQUARE:
         weights = _least_squares(errors / sizes.min())
     else:
-        weights = _least_pinball(errors / sizes.min(), loss.quantile)
+        weights = _least_pinball(errors / sizes, sizes.min() / sizes, loss.quantile)
     weights = np.maximum(weights, 0.0)
     return weights / weights.sum()
 
@@ -34,12 +66,15 @@ def _least_squares(errors: Floats) -> Floats:
     return optimize.nnls(system, target, maxiter=100 * errors.shape[1])[0]
 
 
-def _least_pinball(errors: Floats, quantile: float) -> Floats:
-    """The dual programme, max of z with z ≤ d·Eᵢ and −τ ≤ d ≤ 1 − τ, has only N constraints."""
+def _least_pinball(errors: Floats, scales: Floats, quantile: float) -> Floats:
+    """The dual programme, max of z with z ≤ d·Eᵢ and −τ ≤ d ≤ 1 − τ, has only N constraints.
+
+    Each comes multiplied by its scale, since the solver refuses very large entries.
+    """
     rows, experts = errors.shape
     solution = optimize.linprog(
         np.append(np.zeros(rows), -1.0),
-        A_ub=np.column_stack([-errors.T, np.ones(experts)]),
+        A_ub=np.column_stack([-errors.T, scales]),
         b_ub=np.zeros(experts),
         bounds=[(-quantile, 1 - quantile)] * rows + [(None, None)],
         method="highs-ipm",
@@ -47,7 +82,7 @@ def _least_pinball(errors: Floats, quantile: float) -> Floats:
     )
     if not solution.success:
         raise ValueError(f"cannot find the best fixed mix of forecasts: {solution.message}")
-    return -solution.ineqlin.marginals
+    return -solution.ineqlin.marginals * scales
 
 
 def _descend(forecasts: Floats, outcomes: Floats, loss: Loss) -> Floats:

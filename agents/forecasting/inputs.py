@@ -2,15 +2,25 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..compiled import Floats
 from .losses import PERCENTAGE, Loss
+from .schedule import Timeline
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from .order import Order
+
+TableLike: TypeAlias = "pd.DataFrame | ArrayLike"
+ColumnLike: TypeAlias = "str | pd.Series | ArrayLike"
 
 # Squares of such values can still be summed.
 MAX_VALUE = 1e100
@@ -22,22 +32,62 @@ class Table:
 
     forecasts: Floats
     outcomes: Floats
-    index: Any = None
-    columns: Any = None
+    timeline: Timeline
+    index: "pd.Index | None" = None
+    columns: "pd.Index | None" = None
+    outcome_name: Hashable = "outcome"
+    left_out: dict[Hashable, str] = field(default_factory=dict)
 
 
-def as_table(forecasts: Any, outcomes: Any, loss: Loss) -> Table:
-    """Check and copy the data. `outcomes` may name a column of the frame `forecasts`."""
-    if isinstance(outcomes, str):
-        if outcomes not in getattr(forecasts, "columns", ()):
-            raise ValueError(f"outcomes names the column {outcomes!r}, which forecasts lacks")
-        forecasts, outcomes = forecasts.drop(columns=outcomes), forecasts[outcomes]
-    x, y = as_numbers("forecasts", forecasts), as_numbers("outcomes", outcomes)
+def as_table(
+    forecasts: TableLike,
+    outcomes: ColumnLike,
+    loss: Loss,
+    *,
+    by: Hashable | list[Hashable] | None = None,
+    order: "Order | None" = None,
+    experts: Sequence[Hashable] = (),
+    only: bool = False,
+) -> Table:
+    """Check and copy the data. A frame's labels become its index, and its rows are put in order.
+
+    `experts` are experts whatever their names and, with `only`, there are no others.
+    """
+    name = outcomes if isinstance(outcomes, str) else None
+    if name is not None and name not in getattr(forecasts, "columns", ()):
+        raise ValueError(f"outcomes names the column {name!r}, which forecasts lacks")
+    if not (is_frame(forecasts) and len(forecasts)):
+        if by is not None or order is not None or only:
+            raise ValueError("by, order and experts need forecasts to be a frame with rows")
+        x, y = checked_numbers(forecasts, outcomes, loss)
+        return Table(x, y, Timeline.plain(len(y)))
+    from .frames import lay_out
+
+    check_distinct("forecasts", forecasts.columns.tolist())
+    series = by if isinstance(by, list) else [] if by is None else [by]
+    layout = lay_out(forecasts, name, series, order, experts, only)
+    column = outcomes if name is None else forecasts[name]
+    x, y = checked_numbers(layout.numbers, column, loss)
+    if _is_pandas(column) and not column.index.equals(forecasts.index):
+        raise ValueError(
+            "forecasts and outcomes have different indexes; align them, "
+            "or pass outcomes.to_numpy() to pair the rows by position"
+        )
+    index = layout.index
+    if layout.positions is not None:
+        x, y, index = x[layout.positions], y[layout.positions], index[layout.positions]
+    name = getattr(column, "name", None) or "outcome"
+    return Table(x, y, layout.timeline, index, layout.numbers.columns, name, layout.left_out)
+
+
+def checked_numbers(forecasts: object, outcomes: object, loss: Loss) -> tuple[Floats, Floats]:
+    x = as_numbers("forecasts", forecasts)
     if x.ndim != 2 or not x.size:
         raise ValueError(
             "forecasts must have a row for each round and a column for each expert, "
             f"and at least one of each, got shape {x.shape}"
         )
+    y = as_numbers("outcomes", outcomes)
     if y.shape not in ((len(x),), (len(x), 1)):
         raise ValueError(
             f"outcomes must have one value for each of the {len(x)} rows of forecasts, "
@@ -46,15 +96,7 @@ def as_table(forecasts: Any, outcomes: Any, loss: Loss) -> Table:
     if loss.kind == PERCENTAGE and (y == 0).any():
         where = _place(np.argwhere(y == 0)[0], getattr(outcomes, "axes", ()))
         raise ValueError(f"outcomes is 0 in {where}, where the percentage loss is undefined")
-    if not _is_pandas(forecasts):
-        return Table(x, y.ravel())
-    if _is_pandas(outcomes) and not outcomes.index.equals(forecasts.index):
-        raise ValueError(
-            "forecasts and outcomes have different indexes; align them, "
-            "or pass outcomes.to_numpy() to pair the rows by position"
-        )
-    check_distinct("forecasts", forecasts.columns.tolist())
-    return Table(x, y.ravel(), forecasts.index, forecasts.columns)
+    return x, y.ravel()
 
 
 def as_numbers(name: str, given: Any) -> Floats:
@@ -93,13 +135,13 @@ def check_complete(name: str, values: Floats, *labels: Any) -> None:
         raise ValueError(f"{name} has no value in {where}; drop the incomplete rows")
 
 
-def check_distinct(name: str, experts: Iterable[Any]) -> None:
+def check_distinct(name: str, experts: Iterable[Hashable]) -> None:
     for expert, times in Counter(experts).items():
         if times > 1:
             raise ValueError(f"{name} has {times} experts named {expert!r}")
 
 
-def is_absent(value: Any) -> bool:
+def is_absent(value: object) -> bool:
     """Whether it is `None` or `pandas.NA`, without importing pandas."""
     return value is None or type(value).__name__ == "NAType"
 
@@ -115,7 +157,11 @@ def _refuse_text(name: str, cells: Any, axes: Any) -> None:
                 ) from None
 
 
-def _is_pandas(value: Any) -> bool:
+def is_frame(value: object) -> "TypeGuard[pd.DataFrame]":
+    return _is_pandas(value) and hasattr(value, "columns")
+
+
+def _is_pandas(value: object) -> "TypeGuard[pd.Series | pd.DataFrame]":
     return hasattr(value, "iloc")
 
 

@@ -1,20 +1,26 @@
-"""One round of the full protocol, compiled. A table and a single row both go through `step`."""
+"""The full protocol, compiled. A table and a single row both go through `predict` and `learn`."""
 
 import math
 
 import numpy as np
 from numba import types
+from numpy.typing import NDArray
 
 from ..compiled import MATRIX, VECTOR, Floats, call_python, inline, kernel, reduction
 from ..learner import call_rule
-from ..vectors import copy, fill, normalise, smaller
+from ..vectors import copy, fill, least, normalise, smaller, total
 from .inputs import MAX_VALUE
 from .losses import CUSTOM, PERCENTAGE, score, slope
+from .outliers import EARLIER_OUTLIER, N_RECORDS, ORDINARY, OUTLIER, screen
+from .schedule import Ints
 
-# The head of `scalars`; the learner's own follow.
-KIND, QUANTILE, GRADIENT, SIGNED, ROUNDS, SCALE, OUTCOME, N_SCALARS = range(8)
+# The head of `scalars`; the learner's own follow, and then their initial values.
+KIND, QUANTILE, GRADIENT, SIGNED, ROBUST, ROUNDS, SCREENED, SCALE, OUTCOME, N_SCALARS = range(10)
 # The first rows of `vectors`; the learner's own follow.
-WEIGHTS, PLAYED, POINTS, LOSSES, N_VECTORS = range(5)
+WEIGHTS, PLAYED, POINTS, LOSSES, RECORDS = range(5)
+N_VECTORS = RECORDS + N_RECORDS
+# What a kernel may ask of the Python side of a learner.
+UPDATE, RESET, CHECK = range(3)
 
 # A difference this small beside its terms is rounding, which would depend on the unit.
 ROUNDING = 1e-13
@@ -24,8 +30,10 @@ REFUSED = math.inf
 
 # The first three arguments are the learner's rule, or 0, and the `id` of the Python functions that
 # stand in for it and for a user's loss.
-STEP = (types.intp, types.intp, types.intp, VECTOR, MATRIX, VECTOR, types.float64)
-RUN = (*STEP[:5], MATRIX, VECTOR, VECTOR, MATRIX)
+_COMBINER = (types.intp, types.intp, types.intp, VECTOR, MATRIX)
+STEP = (*_COMBINER, VECTOR, types.float64)
+LEARN = (*STEP, VECTOR, types.float64)
+RUN = (*_COMBINER, MATRIX, VECTOR, *[types.int64[::1]] * 6, VECTOR, MATRIX, types.int8[::1])
 
 
 @inline
@@ -94,8 +102,35 @@ def rescale(scalars: Floats, losses: Floats) -> None:
         losses[i] = (losses[i] - floor) / scale
 
 
+@inline
+def restart(rule: int, python_rule: int, scalars: Floats, vectors: Floats) -> None:
+    """Make the learner forget."""
+    scalars[ROUNDS] = scalars[SCALE] = 0.0
+    if not rule:
+        call_python(python_rule, RESET)
+        return
+    middle = (N_SCALARS + len(scalars)) // 2
+    copy(scalars[middle:], scalars[N_SCALARS:middle])
+    fill(vectors[WEIGHTS], 1.0 / vectors.shape[1])
+    for k in range(N_VECTORS, len(vectors)):
+        fill(vectors[k], 0.0)
+
+
 @kernel
-def step(
+def predict(scalars: Floats, weights: Floats, forecasts: Floats, played: Floats) -> float:
+    """Set the weights that are `played` on a row, and return its prediction."""
+    low, high = extremes(forecasts)
+    if -low > MAX_VALUE or high > MAX_VALUE:
+        return REFUSED
+    if low > high:
+        fill(played, 0.0)
+        return np.nan
+    wake(weights, forecasts, ROUNDING if scalars[SIGNED] else 1e-300, played)
+    return min(max(awake_dot(played, forecasts, forecasts), low), high)
+
+
+@kernel
+def learn(
     rule: int,
     python_rule: int,
     python_loss: int,
@@ -103,25 +138,26 @@ def step(
     vectors: Floats,
     forecasts: Floats,
     outcome: float,
-) -> float:
-    """Return the prediction, and then learn unless the outcome is NaN. Bad data is `REFUSED`."""
-    weights, played, losses = vectors[WEIGHTS], vectors[PLAYED], vectors[LOSSES]
-    kind = int(scalars[KIND])
-    low, high = extremes(forecasts)
-    if -low > MAX_VALUE or high > MAX_VALUE or abs(outcome) > MAX_VALUE:
-        return REFUSED
-    if kind == PERCENTAGE and outcome == 0.0:
-        return REFUSED
-    if low > high:
-        fill(played, 0.0)
-        return np.nan
-    wake(weights, forecasts, ROUNDING if scalars[SIGNED] else 1e-300, played)
-    prediction = min(max(awake_dot(played, forecasts, forecasts), low), high)
-    if outcome != outcome:
-        return prediction
+    played: Floats,
+    prediction: float,
+) -> int:
+    """Learn from a row that was predicted, perhaps long ago. Returns the verdict on its errors."""
+    if outcome != outcome or prediction != prediction:
+        return ORDINARY
+    weights, losses = vectors[WEIGHTS], vectors[LOSSES]
+    kind, verdict = int(scalars[KIND]), ORDINARY
+    if scalars[ROBUST]:
+        unit, rounding = abs(outcome) if kind == PERCENTAGE else 1.0, ROUNDING * abs(outcome)
+        verdict = screen(vectors[RECORDS:], forecasts, outcome, unit, rounding, scalars[SCREENED])
+        scalars[SCREENED] += 1.0
+        if verdict == OUTLIER:
+            return verdict
+        if verdict == EARLIER_OUTLIER:
+            restart(rule, python_rule, scalars, vectors)
 
     scalars[OUTCOME] = outcome
     if scalars[GRADIENT]:
+        low, high = extremes(forecasts)
         gradient = derivative(python_loss, scalars, vectors, prediction, low, high)
         for i in range(len(losses)):
             losses[i] = gradient * (forecasts[i] - prediction)
@@ -135,13 +171,41 @@ def step(
     for i in range(len(losses)):
         losses[i] = losses[i] if forecasts[i] == forecasts[i] else own
     rescale(scalars, losses)
+    if scalars[SIGNED] and scalars[SCALE] > 0.0:
+        # These learners work out their weights anew from the regrets of the weights they played.
+        copy(played, weights)
 
     rounds = int(scalars[ROUNDS]) + 1
     if rule:
-        call_rule(rule, (rounds, scalars[N_SCALARS:], vectors[N_VECTORS:], losses, weights))
+        own_scalars = scalars[N_SCALARS : (N_SCALARS + len(scalars)) // 2]
+        call_rule(rule, (rounds, own_scalars, vectors[N_VECTORS:], losses, weights))
+        if not (scalars[SIGNED] or (abs(total(weights) - 1.0) <= 1e-9 and least(weights) >= 0.0)):
+            call_python(python_rule, CHECK)
     else:
-        call_python(python_rule, rounds)
+        call_python(python_rule, UPDATE)
     scalars[ROUNDS] = rounds
+    return verdict
+
+
+@kernel
+def step(
+    rule: int,
+    python_rule: int,
+    python_loss: int,
+    scalars: Floats,
+    vectors: Floats,
+    forecasts: Floats,
+    outcome: float,
+) -> float:
+    """Return the prediction, and then learn unless the outcome is NaN. Bad data is `REFUSED`."""
+    if abs(outcome) > MAX_VALUE or (scalars[KIND] == PERCENTAGE and outcome == 0.0):
+        return REFUSED
+    played = vectors[PLAYED]
+    prediction = predict(scalars, vectors[WEIGHTS], forecasts, played)
+    if prediction != REFUSED:
+        learn(
+            rule, python_rule, python_loss, scalars, vectors, forecasts, outcome, played, prediction
+        )
     return prediction
 
 
@@ -154,11 +218,31 @@ def run(
     vectors: Floats,
     forecasts: Floats,
     outcomes: Floats,
+    predicted: Ints,
+    issued_at: Ints,
+    observed: Ints,
+    known_at: Ints,
+    starts: Ints,
+    stops: Ints,
     predictions: Floats,
     weights: Floats,
+    verdicts: NDArray[np.int8],
 ) -> None:
-    for t in range(len(outcomes)):
-        predictions[t] = step(
-            rule, python_rule, python_loss, scalars, vectors, forecasts[t], outcomes[t]
-        )
-        copy(vectors[PLAYED], weights[t])
+    """Follow a `Schedule` from each start to its stop, with a fresh learner after the first."""
+    for series in range(len(starts)):
+        if series:
+            restart(rule, python_rule, scalars, vectors)
+            scalars[SCREENED] = 0.0
+            for k in range(RECORDS, N_VECTORS):
+                fill(vectors[k], 0.0)
+        issued, stop = starts[series], stops[series]
+        for k in range(issued, stop):
+            while issued < stop and issued_at[issued] < known_at[k]:
+                t = predicted[issued]
+                predictions[t] = predict(scalars, vectors[WEIGHTS], forecasts[t], weights[t])
+                issued += 1
+            t = observed[k]
+            verdicts[t] = learn(
+                rule, python_rule, python_loss, scalars, vectors, forecasts[t], outcomes[t],
+                weights[t], predictions[t],
+            )  # fmt: skip

@@ -5,60 +5,101 @@ import json
 import math
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from .. import checks
 from ..compiled import Floats
 from ..files import PathLike, replacing
 from ..learner import is_compiled
 from ..registry import learner_class, learner_names, make_learner
-from .protocol import N_SCALARS, N_VECTORS, ROUNDS, SCALE, WEIGHTS
+from .inputs import as_numbers
+from .losses import PINBALL
+from .outliers import FIRST_ROWS, N_RECORDS
+from .protocol import N_SCALARS, N_VECTORS, RECORDS, ROUNDS, SCALE, SCREENED, WEIGHTS
 
-FORMAT, FORMAT_VERSION = "expert-envs combiner", 1
+if TYPE_CHECKING:
+    from .combiner import Combiner
+
+FORMAT, FORMAT_VERSION = "expert-envs combiner", 2
 MAX_BYTES = 10**9
 
 
-def save(
-    path: PathLike, settings: dict[str, Any], learner: Any, scalars: Floats, vectors: Floats
-) -> None:
+class Pending(NamedTuple):
+    """A row that was predicted, and waits for its outcome."""
+
+    forecasts: Floats
+    weights: Floats
+    prediction: float
+
+
+def save(path: PathLike, combiner: "Combiner") -> None:
+    learner, loss = combiner._learner, combiner.loss
     name = type(learner).__module__.rpartition(".")[2]
     is_built_in = name in learner_names() and learner_class(name) is type(learner)
     if not (is_built_in and is_compiled(learner)):
         raise ValueError("learner is your own, which JSON cannot hold; use pickle")
-    experts = settings["experts"]
-    if isinstance(experts, tuple) and not all(isinstance(n, str | int | float) for n in experts):
+    if not all(isinstance(expert, str | int | float) for expert in combiner.names or ()):
         raise ValueError("experts has names that JSON cannot hold; use text, or pickle")
     options = list(inspect.signature(type(learner)).parameters)[1:]
+    scalars, vectors = combiner._scalars, combiner._vectors
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "package_version": version("expert-envs"),
-        "settings": settings,
+        "settings": {
+            "experts": combiner.names or combiner.n_experts,
+            "loss": loss.name,
+            "quantile": loss.quantile if loss.kind == PINBALL else None,
+            "gradient": combiner.gradient,
+            "robust": combiner.robust,
+        },
         "learner": name,
         "options": {option: _spelt(getattr(learner, option)) for option in options},
         "rounds": int(scalars[ROUNDS]),
         "scale": float(scalars[SCALE]),
         "weights": vectors[WEIGHTS].tolist(),
-        "scalars": [_spelt(value) for value in scalars[N_SCALARS:].tolist()],
+        "scalars": [_spelt(value) for value in _learner_scalars(scalars).tolist()],
         "vectors": vectors[N_VECTORS:].tolist(),
+        "screened": int(scalars[SCREENED]),
+        "errors": vectors[RECORDS:N_VECTORS].tolist(),
+        "pending": [
+            {
+                "key": key,
+                "forecasts": [_spelt(value) for value in row.forecasts.tolist()],
+                "weights": row.weights.tolist(),
+                "prediction": _spelt(row.prediction),
+            }
+            for key, row in combiner._pending.items()
+        ],
     }
     with replacing(path) as draft:
         draft.write_text(json.dumps(document) + "\n", encoding="utf-8")
 
 
-def load(path: PathLike, make_combiner: Any) -> Any:
+def load(path: PathLike, kind: "type[Combiner]") -> "Combiner":
     if Path(path).stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
     try:
-        return _restore(json.loads(Path(path).read_bytes()), make_combiner)
+        return _restore(_upgraded(json.loads(Path(path).read_bytes())), kind)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is not a saved combiner: {cause}") from None
 
 
-def _restore(document: dict[str, Any], make_combiner: Any) -> Any:
-    if (document["format"], document["format_version"]) != (FORMAT, FORMAT_VERSION):
-        raise ValueError(f"this version reads only {FORMAT!r} files of format {FORMAT_VERSION}")
+def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
+    if document["format"] != FORMAT or document["format_version"] not in (1, FORMAT_VERSION):
+        raise ValueError(f"this version reads only {FORMAT!r} files up to format {FORMAT_VERSION}")
+    if document["format_version"] == 1:
+        # Its first rows are past, so no outlier among the next ones makes it start again.
+        screened = FIRST_ROWS if document["rounds"] else 0
+        errors = np.zeros((N_RECORDS, len(document["weights"])))
+        return document | {"screened": screened, "errors": errors, "pending": []}
+    return document
+
+
+def _restore(document: dict[str, Any], kind: "type[Combiner]") -> "Combiner":
     # The file's own length bounds what it can make us allocate.
     weights = checks.array("weights", document["weights"], (None,), 0, 2)
     experts = document["settings"]["experts"]
@@ -66,24 +107,41 @@ def _restore(document: dict[str, Any], make_combiner: Any) -> Any:
         raise ValueError(f"it has {len(weights)} weights for another number of experts")
     name = checks.choice("learner", document["learner"], learner_names())
     options = {key: _unspelt(value) for key, value in dict(document["options"]).items()}
-    learner = make_learner(name, len(weights), **options)
-    combiner = make_combiner(learner=learner, **document["settings"])
+    combiner = kind(learner=make_learner(name, len(weights), **options), **document["settings"])
     scalars, vectors = combiner._scalars, combiner._vectors
     scalars[ROUNDS] = checks.count("rounds", document["rounds"], checks.MAX_ROUNDS, 0)
+    scalars[SCREENED] = checks.count("screened", document["screened"], checks.MAX_ROUNDS, 0)
     scalars[SCALE] = checks.number("scale", document["scale"], 0)
     vectors[WEIGHTS] = weights
-    for key, target in (("scalars", scalars[N_SCALARS:]), ("vectors", vectors[N_VECTORS:])):
+    records = vectors[RECORDS:N_VECTORS]
+    records[...] = checks.array("errors", document["errors"], records.shape, 0)
+    own = _learner_scalars(scalars)
+    if document["format_version"] == 1:  # Scalars that a learner has gained keep their start.
+        own = own[: len(document["scalars"])]
+    for key, target in (("scalars", own), ("vectors", vectors[N_VECTORS:])):
         stored = checks.floats(key, [_unspelt(value) for value in document[key]])
         if stored.size != target.size or (stored != stored).any():
             raise ValueError(f"its {key} do not fit the learner {name!r}")
         target[...] = stored.reshape(target.shape)
+    for row in document["pending"]:
+        if not isinstance(row["key"], str | int):
+            raise ValueError(f"the key {row['key']!r} is neither text nor a whole number")
+        combiner._pending[row["key"]] = Pending(
+            checks.shaped("forecasts", as_numbers("forecasts", row["forecasts"]), weights.shape),
+            checks.array("weights", row["weights"], weights.shape, 0, 2),
+            as_numbers("prediction", [row["prediction"]]).item(),
+        )
     return combiner
 
 
-def _spelt(value: Any) -> Any:
-    """JSON has no infinity, and other programs refuse Python's way of writing it."""
-    return "inf" if value == math.inf else value
+def _learner_scalars(scalars: Floats) -> Floats:
+    return scalars[N_SCALARS : (N_SCALARS + len(scalars)) // 2]
 
 
-def _unspelt(value: Any) -> Any:
+def _spelt(value: object) -> object:
+    """JSON has no infinity or NaN, and other programs refuse Python's way of writing them."""
+    return "inf" if value == math.inf else value if value == value else None
+
+
+def _unspelt(value: object) -> object:
     return math.inf if value == "inf" else value

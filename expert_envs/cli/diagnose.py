@@ -1,12 +1,29 @@
 """`expert-envs diagnose`."""
 
-from typing import Annotated, Any
+import math
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from .options import OutputPath, PlotPath
 from .output import print_table, save_plot, save_table
-from .table_options import Decimal, Experts, File, LossName, Quantile, parse_loss, read_input
+from .table_options import (
+    By,
+    Decimal,
+    Exclude,
+    Experts,
+    File,
+    LossName,
+    Quantile,
+    RowOrder,
+    parse_loss,
+    read_input,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..experiments.diagnose import Diagnosis
 
 SHOWN = 20
 CAVEAT = """
@@ -19,21 +36,27 @@ def command(
     outcome: Annotated[
         str | None, Option(help="The column that the others forecast. Default: all are losses.")
     ] = None,
+    by: By = None,
     experts: Experts = None,
+    exclude: Exclude = None,
     loss: LossName = "square",
     quantile: Quantile = None,
+    order: RowOrder = None,
     decimal: Decimal = None,
     plot: PlotPath = None,
     output: OutputPath = None,
 ) -> None:
     """Estimate N0 and Δ0 from a table of losses."""
-    from ..experiments.diagnose import diagnose
+    from ..experiments.diagnose import diagnose_table
+    from ..tables.reading import Choices
 
     if not outcome and (loss != "square" or quantile is not None):
         raise ValueError("--loss and --quantile score forecasts, so they need --outcome")
-    options = {"first": outcome, "only": experts or (), "decimal": decimal, "complete": not outcome}
-    table = read_input(file, plot, output, **options)
-    result = diagnose(_losses(table, loss, quantile) if outcome else table)
+    first = [outcome] if outcome else []
+    choices = Choices(first, experts or (), exclude or (), by or (), order, decimal, not outcome)
+    reading = read_input(file, plot, output, choices)
+    table = reading.table.iloc[reading.timeline.by_time()]
+    result = diagnose_table(_losses(table, loss, quantile) if outcome else table)
     _print_report(result)
     if output:
         found = ("n0", "n0_interval", "delta0", "delta0_interval", "n_regimes")
@@ -46,11 +69,11 @@ def command(
         save_plot(plot_diagnosis(result), plot)
 
 
-def _losses(frame: Any, loss: str, quantile: float | None) -> Any:
+def _losses(frame: "pd.DataFrame", loss: str, quantile: float | None) -> "pd.DataFrame":
     """The losses of the forecasts of the first column, in the rows that are complete."""
     import pandas as pd
 
-    from expert_agents.forecasting.inputs import as_table
+    from expert_agents.forecasting.inputs import checked_numbers
     from expert_agents.forecasting.losses import Loss
 
     complete = frame.dropna()
@@ -62,18 +85,25 @@ def _losses(frame: Any, loss: str, quantile: float | None) -> Any:
     if len(complete) < len(frame):
         print(f"Left out, as they are incomplete: {len(frame) - len(complete)} rows")
     scorer = Loss(parse_loss(loss), quantile)
-    table = as_table(complete, frame.columns[0], scorer)
-    return pd.DataFrame(scorer.table(table.forecasts, table.outcomes), table.index, table.columns)
+    forecasts = complete.iloc[:, 1:]
+    x, y = checked_numbers(forecasts, complete.iloc[:, 0], scorer)
+    return pd.DataFrame(scorer.table(x, y), *forecasts.axes)
 
 
-def _print_report(result: Any) -> None:
+def _print_report(result: "Diagnosis") -> None:
     rounds, experts = result.losses.shape
     verdict = " (no departure from I.I.D. found)" if result.n_regimes == 1 else ""
     print(f"Rows: {rounds}. Experts: {experts}. Regimes: {result.n_regimes}{verdict}.")
     print("N0 = {} (95% interval {} to {})".format(result.n0, *result.n0_interval))
-    print(
-        "Δ0 = {:.4g} (95% interval {:.4g} to {:.4g})".format(result.delta0, *result.delta0_interval)
-    )
+    low, high = result.delta0_interval
+    if math.isinf(result.delta0):
+        print("Δ0 has no estimate, since no expert was shown to be always behind")
+    elif low > 0:
+        print(f"Δ0 = {result.delta0:.4g} (95% interval {low:.4g} to {high:.4g})")
+    else:
+        moving = result.n_regimes > 1
+        why = "means that were never played may lie closer" if moving else "a tie may hide a gap"
+        print(f"Δ0 ≤ {high:.4g} (one-sided 95% bound: {result.delta0:.4g} was seen, but {why})")
     rows = result.table.iloc[result.closest(SHOWN)].itertuples()
     print_table(
         "\nGaps" if experts <= SHOWN else f"\nThe {SHOWN} least gaps; --output saves them all",

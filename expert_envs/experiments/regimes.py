@@ -2,17 +2,22 @@
 
 Three ways of grouping are tried: by stretches of time, by phase in a cycle, and by who was leading.
 Groups that do not differ significantly are pooled, and the grouping that explains most is kept.
+
+Errors that persist look like regimes too, but they still persist within them. So the search is
+repeated, with the variance raised to match, until it has allowed for what it leaves.
 """
 
 import bisect
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from expert_agents.compiled import Floats
+
+from .dependence import lagged_products, variance_inflation
 
 Labels = NDArray[np.intp]
 
@@ -24,6 +29,19 @@ RACES = 3
 ODDS = 300
 # In standard units, a variance below this is rounding.
 NO_VARIANCE = 1e-9
+# The search is repeated if some expert's variance was too low by this factor.
+UNDERRATED = 1.25
+
+
+class Noise(NamedTuple):
+    """Each expert's errors within the regimes that were last found."""
+
+    inflation: Floats
+    variance: Floats
+
+    def long_run(self, variance: Floats | float) -> Floats:
+        """What a variance comes to in a long mean. Far beyond the noise's own, it is a jump."""
+        return variance + (self.inflation - 1) * np.minimum(variance, 8 * self.variance)
 
 
 def find_regimes(losses: Floats) -> Labels:
@@ -36,13 +54,25 @@ def find_regimes(losses: Floats) -> Labels:
     if len(losses) < 2 * SHORTEST or not varies.any():
         return np.zeros(len(losses), dtype=np.intp)
     x = relative.compress(varies, axis=1) / spread[varies]
-    stretches, phases = _stretches(x), _phases(x)
-    groupings = [(stretches, stretches.max()), (phases, phases.max() + 1)]
-    groupings += [(leaders, 0) for leaders in _leaders(losses)]
-    pooled = [(_pool(x, groups), cuts) for groups, cuts in groupings]
-    regimes, _ = max(pooled, key=lambda candidate: _merit(x, *candidate))
+    leaders, period = list(_leaders(losses)), _period(x)
+    noise = Noise(np.ones(x.shape[1]), np.zeros(x.shape[1]))
+    while (regimes := _best_grouping(x, noise, period, leaders)).any():
+        counts, sums = group_sums(x, regimes)
+        residuals = np.ascontiguousarray((x - (sums / counts[:, None])[regimes]).T)
+        inflation = np.array([variance_inflation(own) for own in residuals])
+        if (inflation < UNDERRATED * noise.inflation).all():
+            break
+        noise = Noise(np.maximum(inflation, noise.inflation), residuals.var(axis=1))
     _, first, inverse = np.unique(regimes, return_index=True, return_inverse=True)
     return first.argsort().argsort()[inverse]
+
+
+def _best_grouping(x: Floats, noise: Noise, period: int, leaders: list[Labels]) -> Labels:
+    stretches, phases = _stretches(x, noise), _phases(x, period)
+    groupings = [(stretches, stretches.max()), (phases, phases.max() + 1)]
+    groupings += [(groups, 0) for groups in leaders]
+    pooled = [(_pool(x, noise, groups), cuts) for groups, cuts in groupings]
+    return max(pooled, key=lambda candidate: _merit(x, noise, *candidate))[0]
 
 
 def group_sums(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
@@ -52,7 +82,7 @@ def group_sums(values: Floats, labels: Labels) -> tuple[Floats, Floats]:
     return np.bincount(labels).astype(np.float64), sums
 
 
-def _stretches(x: Floats) -> Labels:
+def _stretches(x: Floats, noise: Noise | None = None) -> Labels:
     """Cut where two neighbouring windows differ in some expert's mean, short windows first."""
     rounds, experts = x.shape
     sums, squares = (np.vstack([np.zeros(experts), v.cumsum(axis=0)]) for v in (x, x * x))
@@ -62,6 +92,8 @@ def _stretches(x: Floats) -> Labels:
         left, right = sums[at] - sums[at - width], sums[at + width] - sums[at]
         # The variance includes the jump, so that one wild value cannot make a cut.
         variation = squares[at + width] - squares[at - width] - (left + right) ** 2 / (2 * width)
+        if noise:
+            variation = 2 * width * noise.long_run(variation / (2 * width))
         evidence = ((right - left) ** 2 / (variation + NO_VARIANCE * width)).max(axis=1)
         found = np.flatnonzero(evidence > 2 * math.log(experts * rounds / width))
         for middle in at[found[np.argsort(-evidence[found], kind="stable")]]:
@@ -80,17 +112,18 @@ def _best_cut(sums: Floats, start: int, stop: int) -> int:
     return start + 1 + int(np.square(bridge**2 / (share * (1 - share))).sum(axis=1).argmax())
 
 
-def _phases(x: Floats) -> Labels:
-    """Fold the rounds at the period whose multiples correlate most, and cut the fold."""
-    rounds = len(x)
-    size = fft.next_fast_len(2 * rounds, real=True)
-    power = sum(np.abs(fft.rfft(column, size)) ** 2 for column in x.T)
-    products, pairs = fft.irfft(power, size)[:rounds], np.arange(rounds, 0, -1)
-    period = max(
-        range(2, min(rounds // 3, MAX_PERIOD) + 1),
+def _period(x: Floats) -> int:
+    """The period whose multiples correlate most."""
+    products, pairs = lagged_products(x), np.arange(len(x), 0, -1)
+    return max(
+        range(2, min(len(x) // 3, MAX_PERIOD) + 1),
         key=lambda p: products[p::p].sum() / math.sqrt(pairs[p::p].sum()),
     )
-    phases = np.arange(rounds) % period
+
+
+def _phases(x: Floats, period: int) -> Labels:
+    """Fold the rounds at a period, and cut the fold."""
+    phases = np.arange(len(x)) % period
     if period <= SHORTEST:
         return phases
     counts = np.bincount(phases)
@@ -108,7 +141,7 @@ def _leaders(losses: Floats) -> Iterator[Labels]:
         totals[:, winner] = np.inf
 
 
-def _pool(x: Floats, groups: Labels) -> Labels:
+def _pool(x: Floats, noise: Noise, groups: Labels) -> Labels:
     """Largest first, each group joins the nearest regime or, if far from all, founds one."""
     counts, sums = group_sums(x, groups)
     squares = group_sums(x * x, groups)[1]
@@ -116,7 +149,7 @@ def _pool(x: Floats, groups: Labels) -> Labels:
     regime_of, founded = np.zeros(len(counts), dtype=np.intp), 0
     for group in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
         own = np.array(np.broadcast_arrays(counts[group], sums[group], squares[group]))[:, None]
-        evidence, distance = _compare(own, totals[:, :founded])
+        evidence, distance = _compare(own, totals[:, :founded], noise)
         differs = evidence > 2 * math.log(ODDS * x.size / counts[group])
         if not founded or (differs.all() and counts[group] >= SHORTEST and founded < MAX_REGIMES):
             regime_of[group], founded = founded, founded + 1
@@ -126,18 +159,18 @@ def _pool(x: Floats, groups: Labels) -> Labels:
     return regime_of[groups]
 
 
-def _compare(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+def _compare(first: Floats, second: Floats, noise: Noise) -> tuple[Floats, Floats]:
     """The largest squared z-score of a difference in means, and the squared distance."""
     (n, a, aa), (m, b, bb) = first, second
     together = ((aa + bb) / (n + m) - ((a + b) / (n + m)) ** 2) * (1 / n + 1 / m)
     apart = (aa / n - (a / n) ** 2) / n + (bb / m - (b / m) ** 2) / m
     jumps = (a / n - b / m) ** 2
-    variance = np.maximum(np.maximum(together, apart), NO_VARIANCE)
+    variance = np.maximum(noise.long_run(np.maximum(together, apart)), NO_VARIANCE)
     return (jumps / variance).max(axis=1), jumps.sum(axis=1)
 
 
-def _merit(x: Floats, regimes: Labels, cuts: int) -> float:
+def _merit(x: Floats, noise: Noise, regimes: Labels, cuts: int) -> float:
     """The variation explained, less what as many means and cuts would explain of pure noise."""
     counts, sums = group_sums(x, regimes)
     price = 2 * sums.size + (cuts * math.log(len(x)) if len(counts) > 1 else 0)
-    return float((sums**2 / counts[:, None]).sum() - price)
+    return float((sums**2 / noise.long_run(1.0) / counts[:, None]).sum() - price)

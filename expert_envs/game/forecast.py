@@ -7,7 +7,8 @@ import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
-from expert_agents.forecasting.inputs import as_table, check_complete
+from expert_agents.files import PathLike
+from expert_agents.forecasting.inputs import ColumnLike, TableLike, as_table, check_complete
 from expert_agents.forecasting.losses import Loss, LossLike
 
 from .ids import replay
@@ -17,8 +18,8 @@ SAMPLE_EXPERTS = 5
 
 
 def forecast(
-    forecasts: Any = None,
-    outcomes: Any = None,
+    forecasts: "TableLike | PathLike | None" = None,
+    outcomes: "ColumnLike | None" = None,
     loss: LossLike = "square",
     quantile: float | None = None,
     scale: float | None = None,
@@ -43,6 +44,11 @@ def forecast(
         outcomes = forecasts.pop(forecasts.columns[0])
     scorer = Loss(loss, quantile)
     table = as_table(forecasts, outcomes, scorer)
+    if len(table.timeline.bounds) > 2 or table.timeline.cutoffs is not None:
+        raise ValueError(
+            "forecasts has several series or a cutoff column, but the game reveals each outcome "
+            "before the next row; choose the one-step forecasts of one series, or use combine"
+        )
     check_complete("forecasts", table.forecasts, table.index, table.columns)
     check_complete("outcomes", table.outcomes, table.index)
     losses = checks.array("loss", scorer.table(table.forecasts, table.outcomes), (None, None), 0)

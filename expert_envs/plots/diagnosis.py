@@ -13,7 +13,22 @@ SHOWN = 20
 
 
 def plot_diagnosis(result: Diagnosis) -> Figure:
-    """How far each expert trails the leader over time, and its estimated gap with its interval."""
+    """Draw how far each expert trails the leader over time, and its gap with its interval.
+
+    Args:
+        result: What `diagnose` returned.
+
+    Returns:
+        A figure of two panels, with the 20 experts that have the least gaps.
+
+    Raises:
+        TypeError: If `result` is something else.
+
+    Examples:
+        >>> from expert_envs import diagnose
+        >>> plot_diagnosis(diagnose([[0, 1]] * 20)).axes[1].get_title()
+        'N0 = 1, Δ0 = 1'
+    """
     if not isinstance(result, Diagnosis):
         raise TypeError(f"result must be a result of diagnose, got {type(result).__name__}")
     figure, (left, right) = panels(columns=2, size=(5.6, 4.4))
@@ -22,7 +37,9 @@ def plot_diagnosis(result: Diagnosis) -> Figure:
     colours = [PALETTE[k % len(PALETTE)] if e else GREY for k, e in enumerate(table["effective"])]
     _draw_standings(left, result, shown, colours)
     _draw_gaps(right, table, colours)
-    right.set_title(f"N0 = {result.n0}, Δ0 = {result.delta0:.3g}".replace("inf", "∞"))
+    is_bound = result.delta0_interval[0] == 0 and np.isfinite(result.delta0)
+    delta0 = f"≤ {result.delta0_interval[1]:.3g}" if is_bound else f"= {result.delta0:.3g}"
+    right.set_title(f"N0 = {result.n0}, Δ0 {delta0}".replace("inf", "∞"))
     if len(shown) < len(result.table):
         right.set_ylabel(f"the closest {len(shown)} of {len(result.table)} experts")
     return figure

@@ -1,150 +1,158 @@
-"""A file as rows of cells, and the header among them."""
+"""The header among a file's rows, and the cells under it."""
 
-import csv
-import io
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from .numbers import is_missing, is_number
+from expert_agents.forecasting.labels import has_label_name, is_missing
 
-MAX_BYTES = 500 * 10**6
-MAX_CELLS = 5 * 10**7
-# The separator and the header are looked for in this many rows.
-TOP = 50
+from .grid import TOP, Grid, Row, check_cells, check_size, holds_data, trimmed
+from .numbers import is_number
 
-Rows = dict[int, list[Any]]
+SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|average|avg|mean|median|min(imum)?|max(imum)?|count|std|stdev|sd"
+    r"|bias|r?mse|rmsse|mae|mad|mase|[sw]?mape|wape|me|mpe|r2|r²)( ?\(.*\))?:?",
+    re.IGNORECASE,
+)
 
 
-def read_cells(path: Path) -> tuple[pd.DataFrame, str | None]:
-    """The cells under the header, by row number and column name, and the file's separator."""
-    _check_size(path.stat().st_size)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".json", ".npy", ".parquet"):
-        raise ValueError(f"cannot read a {path.suffix} file; save it as .csv or .xlsx")
-    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-    rows, separator = (_sheet_rows(path), None) if is_workbook else _text_rows(path)
-    if not rows:
+@dataclass(frozen=True)
+class Cells:
+    #: By row number and column name.
+    frame: pd.DataFrame
+    separator: str | None
+    hidden_rows: list[int]
+    hidden_columns: list[str]
+    #: The last rows, which sum up the others, by their number and their first word.
+    summaries: dict[int, str]
+
+
+def read_cells(path: Path) -> Cells:
+    grid = _read_grid(path)
+    if not grid.rows:
         raise ValueError("the file is empty")
-    top = _header_row(rows)
-    names = [str(cell).strip() for cell in rows[top]]
-    body = {number: row for number, row in rows.items() if number > top}
+    top, names = _header(grid.rows)
+    body = {number: row for number, row in grid.rows.items() if number > top}
+    summaries = _pop_summaries(body)
     if not body:
         raise ValueError(f"there are no rows under the header (row {top})")
-    named = len(_trimmed(names))
+    if grid.separator and _lacks_first_name(names, body):
+        names.insert(0, "")
+    named = len(trimmed([*names]))
     for number, row in body.items():
-        if separator and len(row) < named:
+        if grid.separator and len(row) < named:
             raise ValueError(f"row {number} has {len(row)} of the header's {named} cells")
     width = max(named, *map(len, body.values()))
-    _check_cells(len(body) * width)
-    header, *padded = (row[:width] + [""] * (width - len(row)) for row in (names, *body.values()))
-    return pd.DataFrame(padded, index=list(body), columns=header, dtype=object), separator
+    check_cells(len(body) * width)
+    header, *padded = (
+        [*row[:width], *[""] * (width - len(row))] for row in (names, *body.values())
+    )
+    frame = pd.DataFrame(padded, index=list(body), columns=header, dtype=object)
+    hidden = [names[k] for k in sorted(grid.hidden_columns) if k < named and names[k]]
+    return Cells(frame, grid.separator, grid.hidden_rows, hidden, summaries)
 
 
-def _text_rows(path: Path) -> tuple[Rows, str]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError('the file is not UTF-8 text; save it as "CSV UTF-8" or .xlsx') from None
-    lines = list(islice(filter(str.strip, io.StringIO(text)), TOP))
-    # Commas come last, since they may be decimal marks.
-    separator = next((s for s in "\t;" if 2 * sum(s in line for line in lines) > len(lines)), ",")
-    return _filled(_records(text, separator)), separator
+def _read_grid(path: Path) -> Grid:
+    check_size(path.stat().st_size)
+    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".json", ".npy", ".parquet"):
+        raise ValueError(f"cannot read a {path.suffix} file; save it as .csv or .xlsx")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        from .workbook import read_workbook
+
+        return read_workbook(path)
+    from .text import read_text
+
+    return read_text(path)
 
 
-def _records(text: str, separator: str) -> Iterator[list[str]]:
-    # Strictly, or a quote that is never closed would swallow the rows below it unseen.
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    done = 0
-    try:
-        for record in reader:
-            yield record
-            done += 1
-    except csv.Error as error:
-        raise ValueError(f"row {done + 1} is not CSV; check its quotes ({error})") from None
+def _header(rows: dict[int, Row]) -> tuple[int, list[str]]:
+    """The number of the header's last row, and the names. pandas may write three rows."""
+    top = _widest_row(rows)
+    names = _names(rows[top])
+    for upper in top, top - 1:
+        pair = [_names(rows.get(number, [])) for number in (upper, upper + 1)]
+        if _repeated(pair[0]) and any(pair[1]) and not any(map(is_number, pair[1][:1] + pair[0])):
+            if upper < top or not holds_data([*pair[1]]):
+                top, names = upper + 1, _joined(*pair)
+            break
+    # The names of the index may have a row of their own.
+    columns = list(zip_longest(names, _names(rows.get(top + 1, [])), fillvalue=""))
+    if any(own for _, own in columns) and not any(
+        own and (name or not own[0].isalpha() or re.search(r"\d", own)) for name, own in columns
+    ):
+        return top + 1, [name or own for name, own in columns]
+    return top, names
 
 
-def _sheet_rows(path: Path) -> Rows:
-    """The first visible sheet that holds numbers, or else the first sheet."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(sum(part.file_size for part in archive.infolist()))
-        # The warnings are about styles and other parts that are not read.
-        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, "openpyxl") as file:
-            sheets = [sheet for sheet in file.book.worksheets if sheet.sheet_state == "visible"]
-            first: Rows = {}
-            for rows in (_filled(_values(sheet)) for sheet in sheets):
-                if any(map(_holds_data, islice(rows.values(), TOP))):
-                    return rows
-                first = first or rows
-            return first
-    except (zipfile.BadZipFile, KeyError, SyntaxError):
-        raise ValueError("the file is empty, damaged or not an Excel workbook") from None
+def _joined(groups: list[str], names: list[str]) -> list[str]:
+    """A name from the lower row, with its group's in front where that is needed."""
+    repeated = _repeated(names)
+    return [
+        f"{group} {name}".strip() if name in repeated else name or group
+        for group, name in zip_longest(groups, names, fillvalue="")
+    ]
 
 
-def _values(sheet: Any) -> Iterator[list[Any]]:
-    # pandas' own parse would turn #DIV/0! into a missing value, unseen.
-    sheet.reset_dimensions()
-    for row in sheet.iter_rows(values_only=True):
-        yield _trimmed(["" if c is None else str(c) if isinstance(c, bool) else c for c in row])
-
-
-def _filled(rows: Iterable[list[Any]]) -> Rows:
-    kept, size = {}, 0
-    for number, row in enumerate(rows, start=1):
-        _check_cells(size := size + len(row))
-        if any(str(cell).strip(" \t\xa0-`") for cell in row):  # Dashes and fences are rules.
-            kept[number] = row
-    return kept
-
-
-def _header_row(rows: Rows) -> int:
+def _widest_row(rows: dict[int, Row]) -> int:
     """The widest row above the numbers, which passes over titles and export details."""
     widths: dict[int, int] = {}
     for number, row in islice(rows.items(), TOP):
         # A column of row labels often has no name.
-        width = sum(map(_is_filled, row[1:])) + 1
-        if _holds_data(row):
+        width = sum(map(bool, _names(row[1:]))) + 1
+        if holds_data(row):
             if width > max(widths.values(), default=-1) + 1:
-                _check_names(number, row)
+                _check_names(number, _names(row))
                 return number
             break
         widths[number] = width
     return max(widths, key=widths.__getitem__)
 
 
-def _check_names(number: int, row: list[Any]) -> None:
+def _check_names(number: int, names: list[str]) -> None:
     """Names may be numbers, such as quantiles, but a row of data is no header."""
-    names = [str(cell).strip() for cell in row]
-    has_word = any(name[:1].isalpha() and not is_missing(name) for name in names)
+    has_word = any(
+        name[:1].isalpha() and not (is_missing(name) or is_number(name)) for name in names
+    )
     counting = [str(i) for i in range(len(names))]
     if not (has_word or names == ["", *counting[:-1]] or (len(names) > 2 and names == counting)):
         raise ValueError(f"row {number} holds numbers; add a row of column names above it")
 
 
-def _holds_data(row: list[Any]) -> bool:
-    return sum(map(is_number, row)) >= 2
+def _pop_summaries(body: dict[int, Row]) -> dict[int, str]:
+    """Remove the last rows if each alone starts with a word such as Total or RMSE."""
+    found: dict[int, str] = {}
+    while len(body) > 1:
+        number = next(reversed(body))
+        k, word = next((k, name) for k, name in enumerate(_names(body[number])) if name)
+        if (
+            not SUMMARY.fullmatch(word)
+            or sum(_names(r[k : k + 1]) == [word] for r in body.values()) > 1
+        ):
+            break
+        del body[number]
+        found = {number: word} | found
+    return found
 
 
-def _is_filled(cell: Any) -> bool:
-    return bool(str(cell).strip())
+def _lacks_first_name(names: list[str], body: dict[int, Row]) -> bool:
+    """R's write.table gives no name, not even an empty one, to its column of row names."""
+    if not all(names) or any(len(row) != len(names) + 1 for row in body.values()):
+        return False
+    first = [str(row[0]) for row in body.values()]
+    if len(set(first)) < len(first) or not any(row[-1] for row in body.values()):
+        return False
+    if all(map(str.isdigit, first)):  # Subsets keep their old numbers.
+        return first == sorted(first, key=int) and (first[0] == "1" or len(first) > 5)
+    return not any(map(is_number, first)) and not has_label_name(names[0])
 
 
-def _trimmed(row: list[Any]) -> list[Any]:
-    while row and row[-1] == "":
-        row.pop()
-    return row
+def _names(row: Row) -> list[str]:
+    return [str(cell).strip() for cell in row]
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"the file holds {size:,} bytes; the limit is {MAX_BYTES:,}")
-
-
-def _check_cells(size: int) -> None:
-    if size > MAX_CELLS:
-        raise ValueError(f"the table has more than {MAX_CELLS:,} cells, which is the limit")
+def _repeated(names: list[str]) -> set[str]:
+    return {name for name, times in Counter(names).items() if name and times > 1}

@@ -1,18 +1,18 @@
-"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5."""
+"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $1,234.50, (12) or 10%."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from expert_agents.compiled import Floats
+from expert_agents.forecasting.labels import is_missing
 
-MISSING = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "<na>", "null", "none"}
 # For each decimal mark, what may stand between thousands.
 GROUPS = {".": r"[,\s'’]", ",": r"[.\s'’]"}
 NUMBER = {
@@ -21,32 +21,57 @@ NUMBER = {
     )
     for mark, group in GROUPS.items()
 }
+CURRENCY = (
+    r"[A-Z]{0,3}[$¢£¥\u20a0-\u20bf]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?"
+    r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR"
+)
+DRESSED = re.compile(
+    rf"(?P<sign>[-−(]?)\s*(?P<before>{CURRENCY})?\s*(?P<inner>\(?)(?P<digits>[-+−]?[\d.,][\d.,\s'’]*?)"
+    rf"\s*(?P<closed>\)?)\s*(?P<after>{CURRENCY}|%)?(?P<end>[-)]?)"
+)
+TRUTH = {"true": 1.0, "false": 0.0}
+# What a workbook's reader puts in a cell whose formula has no saved value.
+UNCALCULATED = "#UNCALCULATED!"
 VOTES = 100
 
 
-def is_missing(cell: Any) -> bool:
-    return isinstance(cell, str) and cell.strip().casefold() in MISSING
+class Amount(NamedTuple):
+    digits: str
+    negative: bool = False
+    unit: str = ""
 
 
-def is_number(cell: Any) -> bool:
+def is_number(cell: object) -> bool:
     return bool(_marks(cell)) if isinstance(cell, str) else isinstance(cell, int | float)
+
+
+def is_truth(column: pd.Series) -> bool:
+    """Whether its values are all TRUE or FALSE."""
+    cells = (str(cell).strip().casefold() for cell in column if not is_missing(cell))
+    return next(cells, "") in TRUTH and all(cell in TRUTH for cell in cells)
 
 
 def decimal_mark(columns: Iterable[pd.Series], separator: str | None) -> str:
     """The mark that the cells show. Where every one reads both ways, refuse to guess."""
     votes: Counter[str] = Counter()
-    doubt = None
+    doubt = dotted = None
+    hundreds = False
     for column in columns:
         for row, cell in column.items():
-            if isinstance(cell, str) and ("." in cell or "," in cell):
-                marks = _marks(cell)
-                if len(marks) == 1 or (marks and "." in cell and separator != ";"):
-                    votes[marks[0]] += 1 if len(marks) == 1 else 0
-                elif marks and not doubt:
-                    doubt = f"{_place(row, column)}: {cell!r}"
+            if not isinstance(cell, str):
+                continue
+            if "." not in cell and "," not in cell:
+                hundreds = hundreds or sum(map(str.isdigit, cell)) == 3
+            elif len(marks := _marks(cell)) == 1:
+                votes[marks[0]] += 1
+            elif marks and ("," in cell or separator == ";"):
+                doubt = doubt or f"{_place(row, column)}: {cell!r}"
+            elif marks and not dotted and len(_amount(cell).digits.lstrip("+-−")) == len("1.080"):
+                dotted = f"{_place(row, column)}: {cell!r}"
             if votes.total() >= VOTES:
                 return votes.most_common(1)[0][0]
-    if doubt and not votes.total():
+    # 1.080 is an ordinary decimal, except beside 990.
+    if not votes and (doubt := doubt or (dotted if hundreds else None)):
         raise ValueError(
             f"{doubt} may have decimals or thousands; name the decimal mark with --decimal, "
             "or save the numbers without thousands separators"
@@ -62,28 +87,57 @@ def to_numbers(column: pd.Series, mark: str) -> Floats:
             values = np.where(cells == "", np.nan, cells).astype(np.float64)
             if not np.isinf(values).any():
                 return values
-    return np.array([_number(row, cell, column, mark) for row, cell in column.items()])
+    if is_truth(column):
+        return np.array([TRUTH.get(str(cell).strip().casefold(), np.nan) for cell in column])
+    values, unit = np.empty(len(column)), ""
+    for k, (row, cell) in enumerate(column.items()):
+        try:
+            values[k], own = _number(cell, mark)
+            if own and own != (unit := unit or own):
+                raise ValueError(f"is not in {unit}, as the cells above it are")
+        except ValueError as error:
+            shown = "its formula" if cell == UNCALCULATED else repr(str(cell).strip()[:40])
+            raise ValueError(f"{_place(row, column)}: {shown} {error}") from None
+    return values
 
 
-def _number(row: Any, cell: Any, column: pd.Series, mark: str) -> float:
+def _number(cell: object, mark: str) -> tuple[float, str]:
+    """A cell's value, and its currency or % if it has one."""
     if is_missing(cell):
-        return math.nan
-    text = str(cell).strip()
+        return math.nan, ""
+    if cell == UNCALCULATED:
+        raise ValueError("has no saved value; open the workbook, recalculate it and save it")
+    digits, negative, unit = _amount(str(cell))
     if isinstance(cell, int | float):
-        value = float(text)
-    elif NUMBER[mark].fullmatch(text):
-        value = float(re.sub(GROUPS[mark], "", text).replace(mark, ".").replace("−", "-"))
+        value = float(str(cell))
+    elif NUMBER[mark].fullmatch(digits):
+        value = float(re.sub(GROUPS[mark], "", digits).replace(mark, ".").replace("−", "-"))
+        value = (-value if negative else value) / (100 if unit == "%" else 1)
     else:
         hint = f" with {mark!r} as the decimal mark" if is_number(cell) else ""
-        raise ValueError(f"{_place(row, column)}: {text[:40]!r} is not a number{hint}")
+        raise ValueError(f"is not a number{hint}")
     if math.isinf(value):
-        raise ValueError(f"{_place(row, column)}: {text[:40]!r} is too large")
-    return value
+        raise ValueError("is too large")
+    return value, unit
+
+
+def _amount(text: str) -> Amount:
+    """The number inside a currency, a % sign or an accountant's brackets."""
+    text = text.strip()
+    parts = None if text[:1].isdigit() and text[-1].isdigit() else DRESSED.fullmatch(text)
+    if parts is None:
+        return Amount(text)
+    signs = "".join(parts.group("sign", "inner", "closed", "end"))
+    doubled = (parts["before"] and parts["after"]) or (signs and parts["digits"][0] in "+-−")
+    if doubled or signs not in ("", "-", "−", "()"):
+        return Amount(text)
+    return Amount(parts["digits"], bool(signs), parts["before"] or parts["after"] or "")
 
 
 def _marks(text: str) -> list[str]:
-    return [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(text.strip())]
+    digits = _amount(text).digits
+    return [mark for mark, pattern in NUMBER.items() if pattern.fullmatch(digits)]
 
 
-def _place(row: Any, column: pd.Series) -> str:
+def _place(row: object, column: pd.Series) -> str:
     return f"row {row}, column {column.name!r}"

@@ -2,20 +2,55 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from expert_agents import checks
 from expert_agents.files import PathLike
+from expert_agents.forecasting.frames import joined
+from expert_agents.forecasting.labels import is_missing, is_time, sort_columns
+from expert_agents.forecasting.order import Order, arrange
+from expert_agents.forecasting.schedule import Timeline
+from expert_agents.forecasting.times import are_dates
 
-from .cells import read_cells
-from .labels import is_counter, is_dates, is_words
-from .numbers import GROUPS, decimal_mark, is_missing, to_numbers
-from .order import labelled
+from .cells import Cells, read_cells
+from .numbers import GROUPS, decimal_mark, is_truth, to_numbers
 
-SUMMARY = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
+LISTED = 12
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says of a file. See `read_table`."""
+
+    #: The names that the first column may have, the likeliest first.
+    first: Sequence[str] = ()
+    only: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    by: Sequence[str] = ()
+    order: Order | None = None
+    decimal: str | None = None
+    complete: bool = False
+    unit: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: pd.DataFrame
+    #: The number in the file of each row of the table.
+    rows: pd.Index
+    timeline: Timeline
+    #: The columns of `by`, as the file spells them.
+    by: list[str]
+    #: The reason for each column that was passed over unasked.
+    left_out: dict[str, str]
+    #: What a user should know of the reading, a line each.
+    notes: list[str]
 
 
 def read_table(
@@ -23,41 +58,154 @@ def read_table(
     *,
     first: str | None = None,
     only: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    by: Sequence[str] = (),
+    order: Order | None = None,
     decimal: str | None = None,
     complete: bool = False,
     unit: bool = False,
 ) -> pd.DataFrame:
-    """The number columns of a file, oldest row first, with its dates or row labels as the index.
+    """Read a CSV or xlsx file as the commands do. Names match in any letter case.
 
-    `first` names a column that must be there, and comes first; `only` names the others to keep.
-    Names match in any letter case. An empty cell is NaN, or an error if `complete`.
-    With `unit`, so is a number outside [0, 1].
-    `attrs["left_out"]` lists the columns of words that were passed over.
+    Args:
+        path: The file.
+        first: A column that must be there, and comes first.
+        only: The other columns to keep; by default all that hold numbers.
+        exclude: Columns to ignore.
+        by: The columns that name each series; by default `unique_id`, if there is one.
+        order: "oldest-first" or "newest-first", where the labels cannot be read as times.
+        decimal: The decimal mark, "." or ",", where the file does not show it.
+        complete: Whether an empty cell is an error. Otherwise it is NaN.
+        unit: Whether a number outside [0, 1] is an error.
+
+    Returns:
+        The numbers, with each series oldest row first, and the times and ids as the index.
+        `attrs["left_out"]` lists the columns that were passed over unasked.
+
+    Raises:
+        ValueError: If the file is not such a table. The message names the row and column.
+        OSError: If the file cannot be opened.
+
+    Examples:
+        >>> _ = Path("sales.csv").write_text("week;y;a\\nW2;1,5;2\\nW1;2,5;3\\n")
+        >>> read_table("sales.csv")["y"].to_dict()
+        {'W1': 2.5, 'W2': 1.5}
     """
-    if decimal is not None:
-        checks.choice("decimal", decimal, GROUPS)
-    try:
-        cells, separator = read_cells(Path(path))
-        cells = _without_totals(cells)
-        numbers, labels, words = _sort_columns(cells, [first] if first else [], only)
-        mark = decimal or decimal_mark(numbers, separator)
-        table = pd.DataFrame({c.name: to_numbers(c, mark) for c in numbers}, index=cells.index)
-        if complete:
-            _refuse_cells(table.isna(), "has no value")
-        if unit:
-            _refuse_cells((table < 0) | (table > 1), "is outside [0, 1], where losses must lie")
-        table = labelled(table, labels)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    except OSError as error:
-        raise type(error)(f"cannot read {path}: {error.strerror or error}") from None
-    table.attrs["left_out"] = [column.name for column in words if column.name]
-    return table
+    only, exclude, by = (
+        [names] if isinstance(names, str) else names for names in (only, exclude, by)
+    )
+    choices = Choices([first] if first else [], only, exclude, by, order, decimal, complete, unit)
+    reading = read_file(path, choices)
+    reading.table.attrs["left_out"] = list(reading.left_out)
+    return reading.table
 
 
 def read_losses(path: PathLike) -> pd.DataFrame:
     """A table with a row for each round, a column for each expert, and every cell in [0, 1]."""
     return read_table(path, complete=True, unit=True)
+
+
+def read_file(path: PathLike, choices: Choices) -> Reading:
+    if choices.decimal is not None:
+        checks.choice("decimal", choices.decimal, GROUPS)
+    try:
+        return _read(read_cells(Path(path)), choices)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    except OSError as error:
+        raise type(error)(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def listed(items: Iterable[object]) -> str:
+    words = [str(item) for item in items]
+    more = f" and {len(words) - LISTED} more" if len(words) > LISTED else ""
+    return ", ".join(words[:LISTED]) + more
+
+
+def _read(cells: Cells, choices: Choices) -> Reading:
+    by = [_find(name, cells.frame, "by") for name in choices.by]
+    numbers, labels, left_out = _sort_columns(cells, choices, by)
+    mark = choices.decimal or decimal_mark(numbers, cells.separator)
+    table = pd.DataFrame({c.name: to_numbers(c, mark) for c in numbers}, index=cells.frame.index)
+    if choices.complete:
+        _refuse_cells(table.isna(), "has no value")
+    if choices.unit:
+        _refuse_cells((table < 0) | (table > 1), "is outside [0, 1], where losses must lie")
+    rows, levels = table.index, [_level(column) for column in labels]
+    arranged = arrange(joined(levels) if levels else rows, rows, by, choices.order)
+    for k, readings in arranged.times.items():
+        # Dates that read two ways, such as 01/02/2024, or that name a time zone, stay as written.
+        agree = are_dates(readings[0]) and all(map(readings[0].equals, readings))
+        if agree and not any(OFFSET.search(str(levels[j][0])) for j in arranged.times):
+            levels[k] = readings[0].rename(levels[k].name)
+    table.index = joined(levels) if levels else pd.RangeIndex(len(table))
+    if arranged.positions is not None:
+        table, rows = table.iloc[arranged.positions], rows[arranged.positions]
+    return Reading(table, rows, arranged.timeline, by, left_out, _notes(cells, labels, left_out))
+
+
+def _sort_columns(
+    cells: Cells, choices: Choices, by: list[str]
+) -> tuple[list[pd.Series], list[pd.Series], dict[str, str]]:
+    """The columns of numbers and of row labels, and the reason for leaving out each other one."""
+    frame = cells.frame
+    excluded = {_find(name, frame, "exclude") for name in choices.exclude}
+    for name, times in Counter(frame.columns).items():
+        if times > 1 and name and name not in excluded:
+            raise ValueError(f"{times} columns are named {name!r}")
+    known = [name for name in choices.first if name.casefold() in map(str.casefold, frame.columns)]
+    first = [_find(name, frame) for name in (known or choices.first)[:1]]
+    asked = list(dict.fromkeys([*first, *(_find(name, frame) for name in choices.only)]))
+    for name in [*asked, *by]:
+        if name in excluded or (name in asked and name in by):
+            raise ValueError(f"column {name!r} is given two roles by the options")
+    # A hidden column of dates still tells the order.
+    hidden = [n for n in cells.hidden_columns if n not in {*asked, *by, *excluded}]
+    hidden = [name for name in hidden if not is_time(frame[name])]
+    used = [
+        k
+        for k, (name, column) in enumerate(frame.items())
+        if name not in {*excluded, *hidden} and (name or not all(map(is_missing, column)))
+    ]
+    columns = [frame.iloc[:, k] for k in used]
+    # TRUE and FALSE are forecasts of such an outcome, and otherwise flags, like "holiday".
+    binary = not choices.only and (is_truth(frame[first[0]]) if first else choices.complete)
+    votes = [column.name for column in columns if binary and column.name and is_truth(column)]
+    experts, labels, reasons = sort_columns(frame.iloc[:, used], [*asked, *votes], by)
+    for k in experts:
+        if not columns[k].name:
+            row = next(row for row, cell in columns[k].items() if not is_missing(cell))
+            raise ValueError(f"row {row} has a value in column {used[k] + 1}, which has no name")
+    others = [c.name for k, c in enumerate(columns) if k in experts or c.name in votes]
+    kept = list(dict.fromkeys([*asked, *(() if choices.only else others)]))
+    if len(kept) <= len(first):
+        besides = f" besides {first[0]!r}" if first else ""
+        raise ValueError(f"no column{besides} holds numbers; the columns are {_names(frame)}")
+    left_out = {str(columns[k].name): reason for k, reason in reasons.items() if columns[k].name}
+    left_out |= dict.fromkeys(hidden, "hidden")
+    return [frame[name] for name in kept], [columns[k] for k in labels], left_out
+
+
+def _level(column: pd.Series) -> pd.Index:
+    text = column.astype(str).str.strip()
+    is_whole = text.str.fullmatch(r"-?(0|[1-9]\d{0,17})").all()
+    return pd.Index(text.astype(np.int64) if is_whole else text).rename(column.name or None)
+
+
+def _notes(cells: Cells, labels: list[pd.Series], left_out: dict[str, str]) -> list[str]:
+    summaries = [f"{number} ({word})" for number, word in cells.summaries.items()]
+    # Of several labels, or of numbers, one may have been meant as an expert.
+    doubtful = len(labels) > 1 or not all(map(is_time, labels))
+    lists: dict[str, Sequence[object]] = {
+        "Taken as row labels, not as experts": [c.name for c in labels if doubtful and c.name],
+        **{
+            f"Columns left out ({reason})": [name for name in left_out if left_out[name] == reason]
+            for reason in dict.fromkeys(left_out.values())
+        },
+        "Rows left out (hidden)": cells.hidden_rows,
+        "Rows left out (summaries)": summaries,
+    }
+    return [f"{title}: {listed(items)}" for title, items in lists.items() if items]
 
 
 def _refuse_cells(bad: pd.DataFrame, fault: str) -> None:
@@ -66,54 +214,13 @@ def _refuse_cells(bad: pd.DataFrame, fault: str) -> None:
         raise ValueError(f"row {row}, column {bad.loc[row].idxmax()!r} {fault}")
 
 
-def _without_totals(cells: pd.DataFrame) -> pd.DataFrame:
-    """Drop the last rows if each alone starts with a word such as Total."""
-    column = cells.iloc[:, (cells.iloc[-1] != "").argmax()]
-    word = column.iloc[-1]
-    is_total = SUMMARY.fullmatch(str(word).strip()) and (column == word).sum() == 1
-    return _without_totals(cells.iloc[:-1]) if is_total and len(cells) > 1 else cells
+def _find(wanted: str, frame: pd.DataFrame, option: str = "") -> str:
+    alike = [name for name in frame.columns if name.casefold() == wanted.strip().casefold()]
+    if not wanted or (wanted not in frame.columns and len(alike) != 1):
+        purpose = f" for --{option}" if option else ""
+        raise ValueError(f"there is no column {wanted!r}{purpose}; the columns are {_names(frame)}")
+    return wanted if wanted in frame.columns else alike[0]
 
 
-def _sort_columns(
-    cells: pd.DataFrame, first: Sequence[str], only: Sequence[str]
-) -> tuple[list[pd.Series], list[pd.Series], list[pd.Series]]:
-    """The columns of numbers, of row labels and of other words."""
-    names = [name for name in cells.columns if name]
-    for name, times in Counter(names).items():
-        if times > 1:
-            raise ValueError(f"{times} columns are named {name!r}")
-    asked = list(dict.fromkeys(_find(name, names) for name in (*first, *only)))
-    numbers, labels, words = [cells[name] for name in asked], [], []
-    leading = True
-    for position, (name, column) in enumerate(cells.items(), start=1):
-        if name in asked:
-            leading = False
-        elif not name and all(map(is_missing, column)):
-            continue
-        elif is_dates(column) or is_counter(column, leading):
-            labels.append(column)
-        elif is_words(column):
-            words.append(column)
-        elif not name:
-            row = next(row for row, cell in column.items() if not is_missing(cell))
-            raise ValueError(f"row {row} has a value in column {position}, which has no name")
-        else:
-            leading = False
-            numbers += [] if only else [column]
-    if len(numbers) <= len(first):
-        others = f" besides {asked[0]!r}" if asked else ""
-        raise ValueError(f"no column{others} holds numbers; the columns are {_listed(names)}")
-    if not labels and words and not any(map(is_missing, words[0])):
-        labels.append(words.pop(0))
-    return numbers, labels, words
-
-
-def _find(wanted: str, names: list[str]) -> str:
-    alike = [name for name in names if name.casefold() == wanted.strip().casefold()]
-    if wanted not in names and len(alike) != 1:
-        raise ValueError(f"there is no column {wanted!r}; the columns are {_listed(names)}")
-    return wanted if wanted in names else alike[0]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:12])) + (", …" if len(names) > 12 else "")
+def _names(frame: pd.DataFrame) -> str:
+    return listed(repr(name) for name in frame.columns if name)

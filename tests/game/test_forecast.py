@@ -70,6 +70,7 @@ def test_the_default_table_is_the_same_at_any_horizon():
         ({"outcomes": np.append(Y[1:], np.nan)}, "outcomes has no value in row 29"),
         ({"forecasts": X * [1, np.nan, 1]}, "forecasts has no value in row 0, column 1"),
         ({"loss": lambda forecast, outcome: -1}, "loss must be"),
+        ({"forecasts": pd.DataFrame(X).assign(unique_id=["A", "B"] * 15)}, "several series"),
         ({"scale": 1}, "the largest loss"),
         ({"horizon": 31}, "horizon"),
     ],

@@ -1,6 +1,7 @@
 """Row by row, saved and resumed, a `Combiner` gives the batch's digits."""
 
 import copy
+import datetime
 import json
 import math
 import pickle
@@ -108,13 +109,14 @@ def test_the_first_format_still_loads():
     for combiner in fresh, stored:
         combiner.update([4, 1, 2], 2.0)
     assert stored.names == fresh.names
+    assert Combiner.load(STORED).weights.tolist() == json.loads(STORED.read_text())["weights"]
     assert stored.weights == pytest.approx(fresh.weights)
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        {"format_version": 2},
+        {"format_version": 3},
         {"learner": "collections:Counter"},
         {"vectors": [[0.0]]},
         {"rounds": -1},
@@ -158,3 +160,40 @@ def test_a_saved_state_is_json_that_any_program_reads(tmp_path):
     Combiner(2).save(tmp_path / "state.json")
     json.loads((tmp_path / "state.json").read_text(), parse_constant=pytest.fail)
     assert Combiner.load(tmp_path / "state.json").update([1, 3], 1) == 2
+
+
+@pytest.mark.parametrize("learner", [None, "boa", "carl", "squint"])
+def test_late_outcomes_across_saving_equal_a_delay(learner, tmp_path):
+    x = X.copy()
+    x[15, 1] = 1e6
+    combiner, predictions = Combiner(2, learner=learner), []
+    for t, row in enumerate(x):
+        if t > 3:
+            combiner.observe(t - 4, Y[t - 4])
+        predictions.append(combiner.predict(row, key=t))
+        if t % 10 == 1:
+            combiner.save(tmp_path / "state.json")
+            json.loads((tmp_path / "state.json").read_text(), parse_constant=pytest.fail)
+            combiner = Combiner.load(tmp_path / "state.json")
+    assert_array_equal(predictions, combine(x, Y, learner=learner, delay=3).predictions)
+    assert_array_equal(predictions, Combiner(2, learner=learner).run(x, Y, delay=3).predictions)
+    assert combiner.pending == [36, 37, 38, 39]
+
+
+def test_a_day_is_one_key_and_a_mistake_loses_nothing():
+    combiner, row = Combiner(2), np.array([1.0, 5.0])
+    combiner.predict(row, key=pd.Timestamp("2024-01-31"))
+    row[:] = 0
+    with pytest.raises(ValueError, match="already waits"):
+        combiner.predict([1, 5], key=datetime.date(2024, 1, 31))
+    with pytest.raises(ValueError, match="names no row"):
+        combiner.observe("2024-02-01", 1)
+    with pytest.raises(ValueError, match="outcome"):
+        combiner.observe("2024-01-31", math.inf)
+    combiner.observe(np.datetime64("2024-01-31"), 1)
+    assert (combiner.weights.tolist(), combiner.pending) == ([1, 0], [])
+
+
+def test_one_combiner_takes_one_series():
+    with pytest.raises(ValueError, match="several series"):
+        Combiner(1).run(pd.DataFrame({"unique_id": ["A", "B"], "a": 1, "y": 1}), "y")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from expert_agents import combine
 from expert_envs import diagnose, plot_combination, plot_diagnosis
@@ -37,7 +37,8 @@ def run(line):
 def test_combine_keeps_dates_and_names(frame, capsys, name, read):
     assert run(f"combine data.csv --outcome load -o {name}") == 0
     expected, saved = combine(frame, "load"), read(name, index_col=0, parse_dates=True)
-    assert list(saved) == ["load", "prediction", *(f"weight_{n}" for n in NAMES)]
+    stated = ["delay"] if name == "o.csv" else []
+    assert list(saved) == ["load", "prediction", *(f"weight_{n}" for n in NAMES), *stated]
     assert saved.index.tolist() == frame.index.tolist()
     assert_allclose(saved["prediction"], expected.predictions)
     printed = capsys.readouterr().out
@@ -79,6 +80,9 @@ def test_diagnose_takes_losses_or_forecasts(frame):
         ("combine data.csv --outcome date", "row 2, column 'date'"),
         ("combine data.csv --outcome load --loss no:such", "cannot load loss"),
         ("combine data.csv --outcome load -o data.csv", "overwrite the input"),
+        ("combine data.csv --outcome load --delay -1", "delay must be between 0"),
+        ("combine data.csv --outcome load --by shop", "no column 'shop' for --by"),
+        ("combine data.csv --outcome load --exclude load", "two roles"),
         ("diagnose data.csv", "row 5, column '=1+1' has no value"),
         ("diagnose data.csv --loss absolute", "need --outcome"),
     ],
@@ -93,7 +97,8 @@ def test_the_plots_show_the_results_and_keep_names_as_text(frame):
     figure = plot_combination(result)
     figure.draw_without_rendering()
     assert len(figure.axes[0].get_legend().get_texts()) == 3
-    assert_allclose([line.get_ydata()[-1] for line in figure.axes[1].lines], result.losses.sum())
+    totals = result.losses.apply(lambda own: own.fillna(result.losses["combined"])).sum()
+    assert_allclose([line.get_ydata()[-1] for line in figure.axes[1].lines], totals)
     found = diagnose(frame[NAMES].sub(frame["load"], axis=0).abs().dropna())
     figure = plot_diagnosis(found)
     figure.draw_without_rendering()
@@ -101,3 +106,42 @@ def test_the_plots_show_the_results_and_keep_names_as_text(frame):
     for plot in plot_combination, plot_diagnosis:
         with pytest.raises(TypeError, match="result"):
             plot(frame)
+
+
+def test_it_asks_about_multi_step_forecasts_and_states_the_delay(frame, capsys):
+    assert run("combine data.csv --outcome load -x =1+1") == 0
+    printed = capsys.readouterr()
+    assert "Delay: 0." in printed.out
+    assert "multi-step" not in printed.err
+    errors = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    steps = errors.rolling(6).sum().dropna().assign(y=0)
+    steps.to_csv("steps.csv", index=False)
+    assert run("combine steps.csv") == 0
+    assert "Are these multi-step forecasts?" in capsys.readouterr().err
+    assert run("combine steps.csv --delay 5 -o o.json") == 0
+    printed, saved = capsys.readouterr(), json.loads(Path("o.json").read_bytes())
+    assert ("Delay: 5." in printed.out, printed.err, saved["about"]["delay"]) == (True, "", 5)
+    expected = combine(steps, "y", delay=5).predictions
+    assert_allclose([row["prediction"] for row in saved["rows"]], expected)
+
+
+def test_each_series_keeps_its_id(frame):
+    shops = pd.concat({"007": frame, "B": 2 * frame}, names=["branch"])
+    shops.to_csv("shops.csv")
+    assert run("combine shops.csv --outcome load --by Branch -o o.csv --plot o.svg") == 0
+    saved, alone = pd.read_csv("o.csv", index_col=0), combine(frame, "load")
+    assert_allclose(saved["prediction"]["007"], alone.predictions)
+    assert_allclose(saved["prediction"]["B"], 2 * alone.predictions)
+    lines = plot_combination(combine(shops, "load", by="branch")).axes[1].lines
+    assert_array_equal(lines[0].get_xdata(), frame.index)
+    assert_allclose(lines[0].get_ydata(), 5 * alone.losses["combined"].fillna(0).cumsum())
+    assert run("diagnose shops.csv --outcome load --by branch") == 0
+
+
+def test_a_typo_and_a_stray_column_are_named(frame, capsys):
+    frame.iloc[70, -1] = 1000
+    frame.assign(visitors=90_000)[::-1].to_csv("data.csv")
+    assert run("combine data.csv --outcome load") == 0
+    notes = capsys.readouterr().err
+    assert "row 11, column 'load': 1000 is far out of line" in notes
+    assert "Column 'visitors' is nowhere near the outcome" in notes

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import optimize, stats
+from scipy import optimize, signal, stats
 
 from expert_envs import Mixture, diagnose
 
@@ -43,7 +43,7 @@ def test_it_recovers_a_mixture(losses):
     truth, found = Mixture(LINES).hardness(), diagnose(losses)
     assert found.effective_experts == truth.effective_experts == [0, 2, 4]
     assert found.n0_interval[0] <= found.n0 == 3 <= found.n0_interval[1]
-    assert found.delta0_interval[0] < truth.delta0 < found.delta0_interval[1]
+    assert found.delta0_interval[0] == 0 < truth.delta0 < found.delta0_interval[1]
     assert_allclose(found.gaps, truth.gaps, atol=0.03)
     assert found.n_regimes > 1
 
@@ -54,6 +54,26 @@ def test_iid_data_seldom_raises_a_false_alarm():
     assert np.mean([d.n_regimes == 1 for d in found]) >= 0.9
     assert np.mean([d.effective_experts == [0, 1] for d in found]) >= 0.9
     assert np.mean([d.delta0_interval[0] < 0.2 < d.delta0_interval[1] for d in found]) >= 0.9
+
+
+@pytest.mark.parametrize("taps", [(np.ones(12), 1), ([1], [1, -0.9])], ids=["12-step", "AR"])
+@pytest.mark.parametrize(("sizes", "n0"), [([1, 1.1, 1.5], 1), ([1, 1, 1.5], 2)])
+def test_errors_that_persist_are_neither_regimes_nor_evidence(taps, sizes, n0):
+    shocks = np.random.default_rng(0).normal(size=(30, 900, 3))
+    found = [diagnose(e[100:] ** 2) for e in signal.lfilter(*taps, shocks, axis=1) * sizes]
+    assert np.mean([d.n0_interval[0] <= n0 <= d.n0_interval[1] for d in found]) > 0.9
+    assert np.mean([d.n_regimes == 1 for d in found]) >= 0.8
+
+
+def test_regimes_are_still_found_under_errors_that_persist():
+    noise = signal.lfilter([0.05], [1, -0.9], np.random.default_rng(0).normal(size=(6000, 5)), 0)
+    assert diagnose(LINES[ROUNDS // 1000 % 2] + noise).effective_experts == [0, 2, 4]
+
+
+def test_a_frame_is_read_by_its_dates():
+    losses = draw(LINES[ROUNDS[:400] // 100 % 2])
+    frame = pd.DataFrame(losses).assign(date=pd.date_range("2024", periods=400))
+    assert_array_equal(diagnose(frame[::-1]).losses, losses)
 
 
 def test_two_iid_experts_get_the_paired_t_interval():

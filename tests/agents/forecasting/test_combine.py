@@ -6,9 +6,12 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from expert_agents import Hedge, combine, learner_names
+from expert_agents import Hedge, Learner, combine, learner_names
+from expert_agents.compiled import kernel
 
 LOSSES = {
     "square": (lambda x, y: (x - y) ** 2, lambda p, y: 2 * (p - y)),
@@ -49,17 +52,19 @@ class PythonHedge:
         return w / w.sum()
 
 
-def regret_matching(x, y, loss, gradient):
+def regret_matching(x, y, loss, gradient, known=None):
+    """`known[t, s]` says whether row t may learn from row s."""
     value, slope = LOSSES[loss]
-    regrets, predictions = np.zeros(x.shape[1]), np.full(len(y), np.nan)
+    known = np.tri(len(y), k=-1, dtype=bool) if known is None else known
+    regrets, predictions = np.zeros(x.shape), np.full(len(y), np.nan)
     for t, awake in enumerate(~np.isnan(x)):
         if awake.any():
-            w = np.maximum(regrets[awake], 0)
-            w = w / w.sum() if w.any() else np.full(len(w), 1 / len(w))
+            w = np.maximum(regrets[known[t]].sum(axis=0)[awake], 0)
+            w = w / w.sum() if w.sum() > 1e-11 else np.full(len(w), 1 / len(w))
             predictions[t] = p = w @ x[t, awake]
             if not np.isnan(y[t]):
                 losses = slope(p, y[t]) * x[t, awake] if gradient else value(x[t, awake], y[t])
-                regrets[awake] += w @ losses - losses
+                regrets[t, awake] = w @ losses - losses
     return predictions
 
 
@@ -131,14 +136,135 @@ def test_ties_do_not_let_the_unit_matter(loss, seed):
     assert_allclose(first, second, atol=1e-9)
 
 
-def test_it_never_looks_ahead():
-    x, y = data()
-    later_x, later_y = x.copy(), y.copy()
-    later_x[61:] *= 1e6
-    later_y[60:] *= -1e6
-    for learner in None, "carl":
-        first, second = combine(x, y, learner=learner), combine(later_x, later_y, learner=learner)
-        assert_array_equal(first.predictions[:61], second.predictions[:61])
+def long_table(seed, series, cutoffs, missing, experts=3):
+    """Rows in order of issue, with repeated times and, with cutoffs, overlapping windows."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"unique_id": rng.integers(series, size=60)})
+    issued = rng.integers(2, size=60).cumsum()
+    frame["ds"] = issued + 1 + cutoffs * rng.integers(4, size=60)
+    if cutoffs:
+        frame["cutoff"] = issued
+    x, y = data(60, experts, missing, seed)
+    return frame.assign(y=y, **dict(zip("abc", x.T, strict=False)))
+
+
+def who_knows(frame, delay):
+    """The rule of the manual, pair by pair."""
+    known = np.zeros((len(frame), len(frame)), dtype=bool)
+    rows = list(frame.itertuples())
+    for source in rows:
+        own = [row for row in rows if row.unique_id == source.unique_id]
+        steps = [*sorted({row.ds for row in own if row.ds >= source.ds}), *[math.inf] * (delay + 1)]
+        for row in own:
+            limit = row.cutoff if "cutoff" in frame else row.ds - 1
+            known[row.Index, source.Index] = steps[delay] <= limit
+    return known
+
+
+LAYOUTS = {
+    "seed": st.integers(0, 10**6),
+    "series": st.integers(1, 3),
+    "cutoffs": st.booleans(),
+    "missing": st.sampled_from([0, 0.3]),
+    "delay": st.integers(0, 5),
+}
+
+
+@given(**LAYOUTS, gradient=st.booleans())
+def test_each_row_learns_from_just_the_outcomes_known_by_then(delay, gradient, **layout):
+    frame = long_table(**layout)
+    x, y = frame[list("abc")].to_numpy(), frame["y"].to_numpy()
+    expected = regret_matching(x, y, "square", gradient, who_knows(frame, delay))
+    result = combine(frame, "y", delay=delay, gradient=gradient, robust=False)
+    assert_allclose(result.predictions, expected, 1e-9)
+
+
+@settings(max_examples=150)
+@given(
+    **LAYOUTS,
+    learner=st.sampled_from([None, PythonHedge, *learner_names()]),
+    row=st.integers(0, 59),
+    outcome=st.sampled_from([np.nan, 49.0, -1e9]),
+)
+def test_an_outcome_changes_no_prediction_issued_before_it_is_known(
+    delay, learner, row, outcome, **layout
+):
+    frame = long_table(**layout, experts=2 if learner == "cover" else 3)
+    changed = frame.assign(y=frame["y"].mask(frame.index == row, outcome))
+    first, second = (combine(f, "y", delay=delay, learner=learner) for f in (frame, changed))
+    unaware = ~who_knows(frame, delay)[:, row]
+    assert_array_equal(first.predictions[unaware], second.predictions[unaware])
+
+
+@pytest.mark.parametrize("learner", [None, "cover", "fixedshare", PythonHedge])
+def test_each_series_is_combined_by_itself(learner):
+    frame = long_table(0, 3, False, 0.1, experts=2).rename(columns={"unique_id": "chain"})
+    result = combine(frame, "y", by="chain", delay=1, learner=learner)
+    assert result.predictions.index.names == ["chain", "ds"]
+    for name, own in frame.groupby("chain"):
+        alone = combine(own.drop(columns="chain"), "y", delay=1, learner=learner)
+        assert_array_equal(result.predictions[name], alone.predictions)
+        assert_array_equal(result.losses.loc[name], alone.losses)
+        assert result.best_expert[name] == alone.best_expert
+        assert_array_equal(result.best_mix.loc[name], alone.best_mix)
+
+
+def test_a_series_may_be_named_by_two_columns():
+    frame = long_table(0, 3, False, 0)
+    ids = frame.pop("unique_id")
+    result = combine(frame.assign(p=ids // 2, q=ids % 2), "y", by=["p", "q"])
+    assert_array_equal(result.predictions, combine(frame.assign(unique_id=ids), "y").predictions)
+    assert sorted(result.series) == [(0, 0), (0, 1), (1, 0)]
+
+
+def test_cross_validation_s_layout_works_as_it_is():
+    frame = pd.DataFrame(
+        {
+            "unique_id": ["H1"] * 4,
+            "ds": pd.to_datetime(["2024-01-02", "2024-01-03", "2024-01-03", "2024-01-04"]),
+            "cutoff": pd.to_datetime(["2024-01-01"] * 2 + ["2024-01-02"] * 2),
+            "y": 10.0,
+            "ETS": 10.0,
+            "ETS-lo-99.5": 0.0,
+            "ETS-hi-99.5": 90.0,
+            "Naive": 14.0,
+        }
+    )
+    for form in frame, frame.set_index("unique_id"), frame[::-1], frame.astype({"ds": str}):
+        result = combine(form, "y")
+        assert result.predictions.tolist() == [12, 12, 10, 10]
+        assert list(result.left_out) == ["ETS-lo-99.5", "ETS-hi-99.5"]
+    assert combine(frame, "y", experts=["ETS-hi-99.5"]).predictions.tolist() == [90] * 4
+
+
+@kernel
+def doubling(rounds, scalars, vectors, losses, weights):
+    weights[0] *= 2.0
+
+
+def test_a_compiled_rule_with_bad_weights_is_refused():
+    class Doubling(Learner):
+        rule = doubling
+
+    with pytest.raises(ValueError, match=r"learner\.weights must sum to 1"):
+        combine(*data(), learner=Doubling)
+
+
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize("loss", ["absolute", "pinball", "percentage"])
+def test_the_best_mix_survives_a_huge_cell(loss, column):
+    huge, large = np.column_stack(data(experts=3)), np.column_stack(data(experts=3))
+    huge[7, column], large[7, column] = 1e20, 1e7
+    found, expected = (combine(t[:, :3], t[:, 3], **options(loss)).best_mix for t in (huge, large))
+    assert_allclose(found, expected, atol=1e-3)
+    assert column == 3 or found[0] < 1e-15
+
+
+def test_no_expert_is_credited_with_rows_that_it_did_not_forecast():
+    frame = pd.DataFrame({"a": [104, 105, 103, None], "b": 95, "once": [103, None, None, None]})
+    result = combine(frame, [100] * 4)
+    assert result.best_expert == "a"
+    assert_array_equal(result.losses["best expert"], [16, 25, 9, np.nan])
 
 
 def test_a_missing_outcome_gets_a_prediction_and_teaches_nothing():
@@ -154,10 +280,10 @@ def test_a_missing_outcome_gets_a_prediction_and_teaches_nothing():
 @pytest.mark.parametrize("gradient", [True, False])
 def test_a_python_learner_plays_like_its_compiled_twin(gradient):
     x, y = data(missing=0.1)
-    given = Hedge(4)
-    ours, theirs = (combine(x, y, learner=h, gradient=gradient) for h in (given, PythonHedge))
+    hedge = Hedge(4)
+    ours, theirs = (combine(x, y, learner=h, gradient=gradient) for h in (hedge, PythonHedge))
     assert_allclose(ours.predictions, theirs.predictions, 1e-12)
-    assert given.rounds == 0
+    assert hedge.rounds == 0
 
 
 @pytest.mark.parametrize("own", [False, True])
@@ -219,10 +345,17 @@ FRAME = pd.DataFrame({"a": [1, 2], "b": [3, 4]}, index=["mon", "tue"])
 
 
 @pytest.mark.parametrize(
-    ("forecasts", "outcomes", "settings", "message"),
+    ("forecasts", "outcomes", "arguments", "message"),
     [
         (FRAME.assign(b=[3, "oops"]), [1, 2], {}, "row 'tue', column 'b' is 'oops'"),
-        (FRAME.assign(b=pd.Timestamp(0)), [1, 2], {}, "row 'mon', column 'b'"),
+        (FRAME.assign(b=["$3", "$4"]), [1, 2], {}, "row 'mon', column 'b'"),
+        (FRAME, [1, 2], {"delay": -1}, "delay must be between 0"),
+        (FRAME, [1, 2], {"delay": 1.5}, "delay must be a whole number"),
+        (FRAME, [1, 2], {"by": "shop"}, "by names the column 'shop'"),
+        (FRAME, "a", {"by": "a"}, "by names the column 'a', which is the outcome"),
+        (FRAME, [1, 2], {"experts": ["c"]}, "experts names the column 'c'"),
+        (FRAME, [1, 2], {"order": "up"}, "unknown order"),
+        ([[1, 2]], [1], {"by": "shop"}, "need forecasts to be a frame"),
         (FRAME.assign(b=[3, np.inf]), [1, 2], {}, "row 'tue', column 'b' is inf"),
         ([[1, 2], [3, "x"]], [1, 2], {}, "row 1, column 1"),
         ([[1, 2], [3]], [1, 2], {}, "equal length"),
@@ -242,6 +375,6 @@ FRAME = pd.DataFrame({"a": [1, 2], "b": [3, 4]}, index=["mon", "tue"])
         (FRAME, [1, 2], {"learner": Hedge(3)}, "learner"),
     ],
 )
-def test_bad_input_is_named(forecasts, outcomes, settings, message):
+def test_bad_input_is_named(forecasts, outcomes, arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
-        combine(forecasts, outcomes, **settings)
+        combine(forecasts, outcomes, **arguments)

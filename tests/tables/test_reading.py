@@ -1,15 +1,13 @@
 """Files as people save them give the clean file's numbers, or a message that names the cause."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from expert_envs.tables import cells, read_losses, read_table, write_table
+from expert_envs.tables import grid, read_losses, read_table
+from expert_envs.tables.reading import Choices, read_file
 
 CLEAN = "date,load,météo\n2024-01-12,1200.5,1000\n2024-01-13,-3.25,\n"
 DATES = pd.to_datetime(["2024-01-12", "2024-01-13"]).rename("date")
@@ -33,6 +31,12 @@ def read(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        CLEAN + "RMSE,,7.4\nMAPE (%),,2\n",
+        'date,load,météo\n2024-01-12,"$1,200.50",R$ 1000\n2024-01-13,($3.25),\n',
+        "date;load;météo\n2024-01-12;1.200,50 €;100000%\n2024-01-13;-3,25 €;\n",
+        "date;load;météo\n2024-01-12;1.200,50 €;1000\n2024-01-13;3,25-;\n".encode("cp1252"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",\n") + ",,,\n\n",
         "Load forecasts\nExported,2024-02-01\n\n" + CLEAN + "Total,1197.25,1000\nMean,598,1000\n",
@@ -55,7 +59,10 @@ def test_saved_forms_agree(read, text):
         ("1,2\n3,4\n", "row 1 holds numbers"),
         ("2024-01-01,1,2\n2024-01-02,3,4\n", "row 1 holds numbers"),
         ("a,b\n1,2\n\n3,oops\n", "row 4, column 'b': 'oops'"),
-        ("a,b\n1,$2\n3,$4\n", r"row 2, column 'b': '\$2'"),
+        ("a,b\n1,$2\n3,€4\n", r"row 3, column 'b': '€4' is not in \$"),
+        ("a,b\n1,2 kW\n3,4 MW\n", "row 2, column 'b': '2 kW' is not a number"),
+        ("a,b\n1,(2\n3,4\n", r"row 2, column 'b': '\(2' is not a number"),
+        ("a\tb\n990\t1.080\n", "row 2, column 'b': '1.080' may have decimals or thousands"),
         ("a,b\n1,#REF!\n3,#REF!\n", "row 2, column 'b': '#REF!'"),
         ("a,b\n1,inf\n3,4\n", "row 2, column 'b': 'inf'"),
         ("a,b\n1,2\n3\n", "row 3 has 1 of the header's 2"),
@@ -63,12 +70,17 @@ def test_saved_forms_agree(read, text):
         ("a,a\n1,2\n", "2 columns are named 'a'"),
         ("a;b\n1.234;2\n", "row 2, column 'a': '1.234' may have decimals or thousands"),
         ("a;b\n1,5;2,5\n1.5;2\n", "row 3, column 'a': '1.5' is not a number with ','"),
-        ("date,a\n2024-01-02,1\n2024-01-01,1\n2024-01-03,1\n", "row 3, column 'date'.*earlier"),
-        ("t,a\n2024-01-01 01:00,1\n2024-01-01 10:00,1\n2024-01-01 02:00,1\n", "row 4.*earlier"),
-        ("year,a\n2022,1\n2020,1\n2021,1\n", "row 3, column 'year'.*earlier"),
+        (
+            "date,a\n2024-01-02,1\n2024-01-01,1\n2024-01-03,1\n",
+            "row 3, column 'date'.*out of order",
+        ),
+        (
+            "t,a\n2024-01-01 01:00,1\n2024-01-01 10:00,1\n2024-01-01 02:00,1\n",
+            "row 4.*out of order",
+        ),
+        ("year,a\n2022,1\n2020,1\n2021,1\n", "row 3, column 'year'.*out of order"),
         ('a,b,note\n1,2,\n3,4,"strike\n5,6,\n', "row 3 is not CSV; check its quotes"),
         (CLEAN + "Summe,1,1\n", "row 4, column 'date': 'Summe'"),
-        (CLEAN.encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused_by_row_and_column(read, text, message):
@@ -127,14 +139,74 @@ def test_hours_stay_in_order_when_only_the_days_run_backwards(read):
     assert read(text)["a"].tolist() == [1, 2, 3, 4]
 
 
-def test_months_in_another_language_stay_as_written(read):
-    table = read("Monat,a\nSep 2024,1\nOkt 2024,2\n")
-    assert table.index.tolist() == ["Sep 2024", "Okt 2024"]
+def test_months_in_another_language_need_their_order_stated(read):
+    text = "Monat,a\nOkt 2024,2\nSep 2024,1\n"
+    with pytest.raises(ValueError, match=r"2024' cannot be read as a time.*--order"):
+        read(text)
+    assert read(text, order="newest-first").index.tolist() == ["Sep 2024", "Okt 2024"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "store_id,y,a\n4711,1,2\n4711,3,4\n4711,5,6\n4711,7,8\n",
+        "y,a,StoreID\n1,2,7\n3,4,7\n5,6,7\n7,8,7\n",
+        "station,y,a\nKSEA,1,2\n46027,3,4\n46027,5,6\n46027,7,8\n",
+        '"","X","y","a"\n"1",1,1,2\n"2",2,3,4\n"3",3,5,6\n"4",4,7,8\n',
+        '"y"\t"a"\n"1"\t1\t2\n"2"\t3\t4\n"3"\t5\t6\n"4"\t7\t8\n',
+        '"y" "a"\n"1" 1 2\n"2" 3 4\n"3" 5 6\n"4" 7 8\n',
+        "y,a,a-lo-95,a_upper,holiday\n1,2,0,9,TRUE\n3,4,0,9,FALSE\n5,6,0,9,TRUE\n7,8,0,9,TRUE\n",
+        "y,a,round\n7,8,4\n5,6,3\n3,4,2\n1,2,1\n",
+        ",m,m\n,y,a\nstep,,\n1,1,2\n2,3,4\n3,5,6\n4,7,8\n",
+    ],
+)
+def test_only_forecasts_are_experts(read, text):
+    assert read(text, first="y").to_dict("list") == {"y": [1, 3, 5, 7], "a": [2, 4, 6, 8]}
+
+
+def test_true_is_1_where_the_outcome_is_true_or_false(read):
+    table = read("y,a,b\nTRUE,0.7,True\nFALSE,0.2,True\n", first="y")
+    assert table.to_dict("list") == {"y": [1, 0], "a": [0.7, 0.2], "b": [1, 1]}
+
+
+def test_hidden_and_merged_cells_and_formulas_without_values(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "book.xlsx"
+    sheet = book.active
+    for row in (
+        ["Sales"],
+        ["shop", "y", "old", "a"],
+        ["A", 1, 0, 2],
+        [None, 3, 0, 4],
+        ["B", 5, 0, 6],
+    ):
+        sheet.append(row)
+    sheet.append(["C", 7, 0, "=1+1"])
+    sheet.merge_cells("A1:D1")
+    sheet.merge_cells("A3:A4")
+    sheet.column_dimensions["C"].hidden = True
+    book.save(path)
+    with pytest.raises(ValueError, match=r"row 6, column 'a'.*recalculate it and save"):
+        read_table(path)
+    sheet.row_dimensions[6].hidden = True
+    book.save(path)
+    reading = read_file(path, Choices())
+    assert reading.table.to_dict("list") == {"y": [1, 3, 5], "a": [2, 4, 6]}
+    assert reading.table.index.tolist() == ["A", "A", "B"]
+    assert reading.notes[1:] == ["Columns left out (hidden): old", "Rows left out (hidden): 6"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_pandas_levels_of_rows_and_columns(tmp_path, suffix):
+    frame, path = pd.concat({"A": EXPECTED, "B": EXPECTED}, names=["shop"]), tmp_path / f"t{suffix}"
+    for form in frame, pd.concat({"MW": frame}, axis=1):
+        (form.to_csv if suffix == ".csv" else form.to_excel)(path)
+        assert_frame_equal(read_table(path, by="shop"), frame, check_index_type=False)
 
 
 def test_columns_are_chosen_by_name(read):
     text = "a,b,c,y\n1,x,3,4\n5,6,7,8\n"
     assert list(read(text, first="y", only=["c", "a"])) == ["y", "c", "a"]
+    assert list(read(text, exclude=["B"])) == ["a", "c", "y"]
     with pytest.raises(ValueError, match="no column 'load'; the columns are 'a', 'b'"):
         read(text, first="load")
 
@@ -145,7 +217,7 @@ def test_losses_must_be_complete_and_within_the_limits(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="row 3, column 'météo' has no value"):
         read_losses(path)
     for limit in "MAX_CELLS", "MAX_BYTES":
-        monkeypatch.setattr(cells, limit, 5)
+        monkeypatch.setattr(grid, limit, 5)
         with pytest.raises(ValueError, match="limit"):
             read_losses(path)
 
@@ -165,48 +237,3 @@ def test_a_workbook_with_notes_an_offset_table_and_error_cells(tmp_path):
     path.write_text(CLEAN, encoding="utf-8")
     with pytest.raises(ValueError, match="not an Excel workbook"):
         read_table(path)
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-def test_a_written_table_reads_back(tmp_path, suffix):
-    write_table(EXPECTED, tmp_path / f"out{suffix}", about={"seed": 0})
-    assert_frame_equal(read_table(tmp_path / f"out{suffix}"), EXPECTED, check_index_type=False)
-
-
-def test_text_never_becomes_a_formula(tmp_path):
-    frame = pd.DataFrame({"=1+1": [-1.0, 2.0]}, pd.Index(["@x", "#N/A"], name="-a"))
-    write_table(frame, tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == "'-a,'=1+1\n'@x,-1.0\n#N/A,2.0\n"
-    write_table(frame, tmp_path / "out.xlsx")
-    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
-    kinds = {cell.value: cell.data_type for row in sheet for cell in row}
-    assert kinds == {"-a": "s", "=1+1": "s", "@x": "s", "#N/A": "s", -1: "n", 2: "n"}
-
-
-def test_json_keeps_its_first_format(tmp_path):
-    write_table(EXPECTED, tmp_path / "out.json", about={"means": np.ones(2), "gap": np.inf})
-    written, stored = (
-        json.loads(path.read_bytes())
-        for path in (tmp_path / "out.json", Path(__file__).with_name("table-v1.json"))
-    )
-    assert written == stored | {"package_version": written["package_version"]}
-
-
-def test_json_drops_no_column_unseen(tmp_path):
-    with pytest.raises(ValueError, match="two columns named 'a'"):
-        write_table(pd.DataFrame([[1, 2]], columns=["a", "a"]), tmp_path / "out.json")
-
-
-def test_a_failed_write_keeps_the_earlier_file(tmp_path, monkeypatch):
-    def fill_the_disk(self, draft):
-        draft.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    path = tmp_path / "out.csv"
-    path.write_text("earlier")
-    monkeypatch.setattr("expert_envs.tables.writing._write_csv", fill_the_disk)
-    with pytest.raises(OSError, match=r"out\.csv: No space"):
-        write_table(EXPECTED, path)
-    assert [p.read_text() for p in tmp_path.iterdir()] == ["earlier"]
-    with pytest.raises(ValueError, match=r"must end in \.csv"):
-        write_table(EXPECTED, tmp_path / "out.txt")

@@ -1,0 +1,66 @@
+"""A user's frame as numbers and labels, oldest row first."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .labels import sort_columns
+from .order import Order, arrange
+from .schedule import Ints, Timeline
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: The experts' columns and the rows' labels, both still in the given order.
+    numbers: pd.DataFrame
+    index: pd.Index
+    #: How to take the rows to put them in order, or `None` if they are.
+    positions: Ints | None
+    timeline: Timeline
+    #: The reason for each column that is neither an expert nor a label.
+    left_out: dict[Hashable, str]
+
+    def by_time(self) -> pd.DataFrame:
+        """The numbers with their labels, and the rows of all the series in order of time."""
+        rows = self.timeline.by_time()
+        rows = rows if self.positions is None else self.positions[rows]
+        return self.numbers.set_axis(self.index).iloc[rows]
+
+
+def lay_out(
+    frame: pd.DataFrame,
+    outcome: Hashable | None = None,
+    by: Sequence[Hashable] = (),
+    order: Order | None = None,
+    experts: Sequence[Hashable] = (),
+    only: bool = False,
+) -> Layout:
+    """`experts` are experts whatever their names and, with `only`, there are no others."""
+    for argument, names, known in (
+        ("by", by, [*frame.columns, *frame.index.names]),
+        ("experts", experts if only else (), frame.columns),
+    ):
+        for name in names:
+            if name not in known or name == outcome:
+                fault = "is the outcome" if name == outcome else "forecasts lacks"
+                raise ValueError(f"{argument} names the column {name!r}, which {fault}")
+    found, labels, left_out = sort_columns(frame, [outcome, *experts], by)
+    chosen = frame.columns.get_indexer_for(experts).tolist() if len(experts) else []
+    kept = chosen if only else sorted({*found, *chosen} - {-1})
+    index = frame.index
+    is_numbering = index.name is None and index.dtype.kind in "iu"
+    row_names = index if is_numbering else pd.RangeIndex(len(frame))
+    if labels:
+        levels = [] if is_numbering else [index.get_level_values(k) for k in range(index.nlevels)]
+        named = set(frame.columns[labels])
+        levels = [level for level in levels if level.name not in named]
+        index = joined([*levels, *(frame.iloc[:, k] for k in labels)])
+    arranged = arrange(index, row_names, by, order)
+    numbers = frame if kept == list(range(frame.shape[1])) else frame.iloc[:, kept]
+    reasons = {frame.columns[k]: reason for k, reason in left_out.items()}
+    return Layout(numbers, index, arranged.positions, arranged.timeline, reasons)
+
+
+def joined(levels: Sequence[pd.Index | pd.Series]) -> pd.Index:
+    return pd.Index(levels[0]) if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)

@@ -1,0 +1,179 @@
+"""The columns that are not experts: times, ids, words, and the ends of intervals.
+
+A file's columns hold text and a frame's hold anything. The same rules serve both.
+"""
+
+import re
+from collections.abc import Hashable, Iterable
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from .times import TIME_LIKE
+
+# statsforecast's names, which need no argument.
+SERIES, CUTOFF = "unique_id", "cutoff"
+MISSING = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none"}
+# From coarse to fine.
+UNITS = ("year", "quarter", "month", "week", "day", "hour", "time", "minute")
+COUNTS = ("round", "step", "period", "t")
+SYNONYMS = {
+    "year": "yr jahr année annee año ano",
+    "quarter": "qtr quartal trimestre",
+    "month": "yearmon yearmonth year_month monat mois mes mês",
+    "week": "wk kw woche semaine semana",
+    "day": "tag jour día dia",
+    "hour": "hr stunde heure hora",
+    "time": "zeit uhrzeit",
+    "period": "periode période periodo",
+    "date": "datum fecha dt ts",
+}
+PLAIN = {other: name for name, others in SYNONYMS.items() for other in others.split()}
+DECORATED = re.compile(
+    r"(?:(?:fiscal|calendar|iso|target)[ _]?)?(.+?)"
+    r"(?:[ _]?(?:no\.?|num|number|id|idx|index|end|ending|start|starting|utc)| ?\(.*\))?"
+)
+DATE_NAME = re.compile(r"(.*[ _])?(date|datetime|timestamp)|ds")
+ROW_NAME = re.compile(r"(?i:|#|index|no\.?|row|rownames|obs|unnamed: [\d.]+|\.\.\.1)|X(\.\d)?")
+ID_NAME = re.compile(
+    r"(?i:(.*[ _.])?(id|code|sku|zip)|store|shop|item|product|station|site|region|series)"
+    r"|.*[a-z](Id|ID)"
+)
+# A number with a currency or a unit, or a formula's #REF!, is a number gone wrong, not a word.
+AMOUNT = re.compile(
+    r"[-(]?([A-Z]{0,3}[^\w\s-]{1,2}|[A-Z]{3}\s|kr\.?)?\s?[-(]?\d[\d.,\s'’]*\D{0,5}|#[A-Z/0]+[!?]"
+)
+NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*([.,]\d{3})*([.,]\d*)?([eE][-+]?\d+)?")
+INTERVAL = re.compile(r"(.*[-_ .])?(lo|hi|lower|upper)[-_ .]?\d[\d.]*%?", re.I)
+INTERVAL_OF = re.compile(r"(.+)[-_ .](lo|hi|lower|upper)", re.I)
+SAMPLE = 10
+
+
+def is_missing(cell: object) -> bool:
+    return isinstance(cell, str) and cell.strip().casefold() in MISSING
+
+
+def plain_name(name: Hashable) -> str:
+    """The name in lower case, or the word for its kind of time: "week" for Fiscal_Week_No."""
+    text = str(name).casefold()
+    core = found[1] if (found := DECORATED.fullmatch(text)) else text
+    core = PLAIN.get(core, core)
+    return core if core in (*UNITS, *COUNTS[:-1]) or DATE_NAME.fullmatch(core) else text
+
+
+def has_time_name(name: Hashable) -> bool:
+    return (plain := plain_name(name)) in (*UNITS, *COUNTS) or bool(DATE_NAME.fullmatch(plain))
+
+
+def has_label_name(name: Hashable) -> bool:
+    """Whether a column of numbers with this name may be a label."""
+    return isinstance(name, str) and (
+        name.casefold() in (SERIES, CUTOFF)
+        or has_time_name(name)
+        or bool(ROW_NAME.fullmatch(name) or ID_NAME.fullmatch(name))
+    )
+
+
+def is_time(column: pd.Series | pd.Index) -> bool:
+    """Whether a label tells the time, by its type, its name or its look."""
+    is_id = ID_NAME.fullmatch(str(column.name))
+    return has_time_name(column.name) or (not is_id and looks_like_time(column))
+
+
+def looks_like_time(column: pd.Series | pd.Index) -> bool:
+    if column.dtype.kind in "Mm" or isinstance(column.dtype, pd.PeriodDtype):
+        return True
+    sample = _sample(column) if column.dtype.kind == "O" else []
+    timed = sum(bool(TIME_LIKE.search(cell)) and not NUMBER.fullmatch(cell) for cell in sample)
+    return 2 * timed > len(sample)
+
+
+def is_label(column: pd.Series, leading: bool) -> bool:
+    """Whether it holds times, ids or row numbers. A `leading` column has no numbers to its left."""
+    name = str(column.name)
+    is_date = DATE_NAME.fullmatch(name.casefold())
+    if name.casefold() in (SERIES, CUTOFF) or is_date or looks_like_time(column):
+        return True
+    if not has_label_name(column.name) or not _sample(column):
+        return False
+    values = pd.to_numeric(column, errors="coerce").astype(float)
+    whole = bool((values.dropna() % 1 == 0).all())
+    if values.isna().all():  # Words, or numbers with a comma or a currency.
+        amounts = all(map(AMOUNT.fullmatch, _sample(column)))
+        return (bool(name) and not amounts) or (leading and name.casefold() not in (*PLAIN, "x"))
+    rising = bool((values.diff().iloc[1:] > 0).all())
+    distinct = np.unique(values)
+    counting = whole and len(distinct) > 2 and bool((np.diff(distinct) == 1).all())
+    if ID_NAME.fullmatch(name):
+        return whole
+    if name.startswith("X"):  # R's name for row numbers is also a fine name for an expert.
+        return whole and rising and len(values) > 3 and (counting or values.min() == 1)
+    if leading:  # "dt" may stand for a decision tree, whose forecasts may be whole.
+        monotone = values.is_monotonic_increasing or values.is_monotonic_decreasing
+        return monotone or counting or (whole and name.casefold() not in PLAIN)
+    # Among the experts, "week" may well be last week's value.
+    return bool(name) and (rising or counting)
+
+
+def is_words(column: pd.Series, leading: bool) -> bool:
+    """Whether it holds names or notes. Before the experts, some of the names may be numbers."""
+    sample = _sample(column) if column.dtype.kind == "O" else []
+    amounts = sum(bool(AMOUNT.fullmatch(cell) or NUMBER.fullmatch(cell)) for cell in sample)
+    if amounts == len(sample) or (amounts and not leading):
+        return False
+    cells = {str(cell).strip() for cell in column.dropna().unique()}
+    cells = {cell for cell in cells if not is_missing(cell)}
+    numbers = sum(bool(NUMBER.fullmatch(cell) or AMOUNT.fullmatch(cell)) for cell in cells)
+    return not numbers or (leading and len(cells) - numbers >= max(numbers, 2))
+
+
+def interval_ends(names: Iterable[Hashable]) -> set[Hashable]:
+    """Names such as ETS-lo-95 and Hi 80, or yhat_lower beside yhat, unless there are no others."""
+    known = set(names)
+    ends: set[Hashable] = {
+        name
+        for name in known
+        if isinstance(name, str)
+        and (INTERVAL.fullmatch(name) or ((of := INTERVAL_OF.fullmatch(name)) and of[1] in known))
+    }
+    return ends if ends != known else set()
+
+
+def sort_columns(
+    frame: pd.DataFrame, numbers: Iterable[Hashable], by: Iterable[Hashable]
+) -> tuple[list[int], list[int], dict[int, str]]:
+    """The positions of the experts, of the row labels, and of the rest, each with its reason.
+
+    The columns named in `numbers` are in none of the three, and those in `by` are labels.
+    """
+    numbers, by = set(numbers), set(by)
+    experts: list[int] = []
+    labels: list[int] = []
+    left_out: dict[int, str] = {}
+    leading = True
+    for k, (name, dtype) in enumerate(frame.dtypes.items()):
+        if name in numbers:
+            leading = False
+        elif dtype.kind in "fiub" and name not in by and not has_label_name(name):
+            leading = False
+            experts.append(k)
+        elif name in by or is_label(frame.iloc[:, k], leading):
+            labels.append(k)
+        elif not is_words(column := frame.iloc[:, k], leading):
+            leading = False
+            experts.append(k)
+        elif (leading or not labels) and not (
+            column.hasnans or any(map(is_missing, column.unique()))
+        ):
+            labels.append(k)
+        else:
+            left_out[k] = "no numbers"
+    ends = interval_ends(frame.columns[experts])
+    left_out |= {k: "the end of an interval" for k in experts if frame.columns[k] in ends}
+    return [k for k in experts if k not in left_out], labels, left_out
+
+
+def _sample(column: pd.Series | pd.Index) -> list[str]:
+    cells = (str(cell).strip() for cell in column.array)
+    return list(islice((cell for cell in cells if not is_missing(cell)), SAMPLE))

@@ -1,0 +1,63 @@
+"""One typo costs its own row, and a real change is still followed."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from expert_agents import combine
+
+
+def table(seed=0):
+    """Three experts, and then the outcome."""
+    rng = np.random.default_rng(seed)
+    y = rng.normal(500, 50, 300)
+    return np.column_stack([y[:, None] + rng.normal([0, 5, 30], [5, 10, 20], (300, 3)), y])
+
+
+def rmse(result, y, start):
+    return np.sqrt(np.mean((result.predictions - y)[start:] ** 2))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"learner": "hedge"}, {"gradient": False}, {"loss": "percentage"}, {"delay": 3}],
+    ids=str,
+)
+@pytest.mark.parametrize("row", [0, 1, 3, 150])
+def test_later_rows_recover_and_the_cell_is_named(row, settings):
+    clean = table(row)
+    y = clean[:, 3]
+    expected = rmse(combine(clean[:, :3], y, **settings), y, row + 1)
+    for column, name in (0, 0), (2, 2), (3, "outcome"):
+        for factor in 10, -1, 1e18:
+            typed = clean.copy()
+            typed[row, column] *= factor
+            result = combine(typed[:, :3], typed[:, 3], **settings)
+            assert rmse(result, y, row + 1) < 1.25 * expected
+            if row > 10 or "loss" not in settings:  # A relative error of 1 is harmless.
+                assert result.outliers.to_numpy().tolist() == [[row, name, typed[row, column]]]
+
+
+def test_ordinary_errors_are_nearly_always_learnt_from():
+    alarms = 0
+    for seed in range(200):
+        x, y = table(seed)[:, :3], table(seed)[:, 3]
+        result, plain = combine(x, y), combine(x, y, robust=False)
+        if len(result.outliers):
+            alarms += 1
+        else:
+            assert_array_equal(result.predictions, plain.predictions)
+    assert alarms <= 4
+
+
+def test_an_expert_that_breaks_is_dropped_one_row_later():
+    x, y = table()[:, :3], table()[:, 3]
+    x[100:, 0] *= 10
+    result = combine(x, y)
+    assert result.outliers["row"].tolist() == [100]
+    assert not result.weights[102:, 0].any()
+
+
+def test_rare_events_are_learnt_from_after_the_first():
+    y = (np.arange(1000) % 100 == 99).astype(float)
+    assert combine(np.tile([0.001, 0.05], (1000, 1)), y).outliers["row"].tolist() == [99]
