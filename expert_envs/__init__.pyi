@@ -3,6 +3,8 @@ from .experiments.attack.failure import LearnerError as LearnerError
 from .experiments.attack.search import search_adversary as search_adversary
 from .experiments.diagnose import Diagnosis as Diagnosis
 from .experiments.diagnose import diagnose as diagnose
+from .experiments.exact.minimax import Minimax as Minimax
+from .experiments.exact.minimax import minimax as minimax
 from .experiments.exact.worst_case import WorstCase as WorstCase
 from .experiments.exact.worst_case import worst_case as worst_case
 from .experiments.leaderboard import leaderboard as leaderboard
@@ -13,6 +15,7 @@ from .experiments.training.train import train_adversary as train_adversary
 from .parts import bounds as bounds
 from .parts.adversaries.alternate import Alternate as Alternate
 from .parts.adversaries.change_leader import ChangeLeader as ChangeLeader
+from .parts.adversaries.comb import Comb as Comb
 from .parts.adversaries.lift_leader import LiftLeader as LiftLeader
 from .parts.adversaries.network import TrainedAdversary as TrainedAdversary
 from .parts.adversaries.python import Situation as Situation

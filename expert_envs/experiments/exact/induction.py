@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 from expert_agents.compiled import Floats, kernel
 from expert_agents.vectors import copy
 
+from ...parts.adversaries.exact import Moves
 from ...parts.adversaries.positions import Positions, find_slot, make_canonical
+from ...parts.constraints.constraint import Constraint
 from .lattice import Lattice
 
 Indices = NDArray[np.int32]
+Step = Callable[[int, slice, Floats, Floats], None]
 # Numbers in one block of positions: small enough to stay in the processor's cache.
 BLOCK = 2**15
 
@@ -49,27 +52,6 @@ def locate(positions: Positions, given: Floats, rows: NDArray[np.int64], orders:
         rows[k] = positions.slots[find_slot(positions, given[k])] - 1
 
 
-@kernel
-def best_moves(
-    gains: Floats,
-    chances: tuple[NDArray[np.intp], NDArray[np.intp], Floats],
-    successors: Indices,
-    later: Floats,
-    values: Floats,
-    policy: NDArray[np.uint16],
-) -> None:
-    starts, outcomes, probabilities = chances
-    for row in range(len(gains)):
-        best, highest = 0, -np.inf
-        for move in range(gains.shape[1]):
-            value = gains[row, move]
-            for k in range(starts[move], starts[move + 1]):
-                value += probabilities[k] * later[successors[row, outcomes[k]]]
-            if value > highest:
-                best, highest = move, value
-        values[row], policy[row] = highest, best
-
-
 class Induction:
     """Positions are numbered in the order found, so those of round t are the first `sizes[t]`."""
 
@@ -91,11 +73,12 @@ class Induction:
             )
         self.sizes = sizes[1:]
         self.starts = np.cumsum(sizes[:-1])
-        self.policy = np.zeros(-(-self.starts[-1] // 4) * 4, np.uint16)
         # Lowering a position lowers every sum alike. Values are kept relative to this share of
         # the position, which falls by just as much, and so are the same before and after.
-        rise = lattice.shifts @ lattice.basis[:, 0]
+        rise = lattice.shifts @ lattice.basis[:, lattice.counted.argmax()]
         self.share = lattice.shifts * rise / max(lattice.shifts.sum(), 1)
+        #: How far each move is expected to raise that share.
+        self.drifts = lattice.chances @ lattice.steps @ self.share
 
     def locate(self, given: Floats) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
         """The row of each position, and which of its coordinates each of the row's stands for."""
@@ -103,29 +86,35 @@ class Induction:
         locate(self.positions, given.copy(), rows, orders)
         return rows, orders.astype(np.intp)
 
-    def solve(
-        self, weights: Callable[[int, slice], Floats], report: Callable[[int], None]
-    ) -> float:
-        """Fill in the policy, and return the expected regret that it forces."""
-        lattice = self.lattice
-        moves, outcomes = np.nonzero(lattice.chances)
-        starts = np.searchsorted(moves, np.arange(len(lattice.points) + 1))
-        chances = (starts, outcomes.copy(), lattice.chances[moves, outcomes])
-        gains = lattice.points.T - lattice.chances @ lattice.steps @ self.share
-        later, values = np.empty((2, self.sizes[-1]))
+    def solve(self, step: Step, report: Callable[[int], None], kept: Floats | None = None) -> float:
+        """Work back from the last round, and return the first position's value.
+
+        Args:
+            step: Given a round, some of its rows and the next round's values, it writes theirs.
+            report: Is told how many positions are done.
+            kept: Where to keep the values of every round, if they are wanted afterwards.
+        """
+        last_two = np.empty((2, self.sizes[-1]))
+
+        def values(t: int) -> Floats:
+            return last_two[t % 2] if kept is None else kept[self.starts[t] :]
+
         for block in self._blocks(self.horizon):
-            best = self.totals(self.horizon, block).min(axis=1)
-            later[block] = self.rows[block] @ self.share - best
+            best = self.totals(self.horizon, block)[:, self.lattice.counted].min(axis=1)
+            values(self.horizon)[block] = self.rows[block] @ self.share - best
         for t in reversed(range(self.horizon)):
-            policy = self.policy[self.starts[t] :]
             for block in self._blocks(t):
-                paid = weights(t, block) @ gains
-                best_moves(
-                    paid, chances, self.successors[block], later, values[block], policy[block]
-                )
+                step(t, block, values(t + 1), values(t)[block])
                 report(self.starts[-1] - self.starts[t + 1] + block.stop)
-            later, values = values, later
-        return float(later[0])
+        return float(values(0)[0])
+
+    def tables(self, constraint: Constraint) -> tuple[Moves, Positions]:
+        """What an adversary needs in order to follow the game."""
+        lattice = self.lattice
+        points = () if lattice.laws else lattice.points
+        actions = np.array([constraint.action_for(point) for point in points])
+        moves = Moves(lattice.outcomes, lattice.steps, actions, lattice.experts, self.starts)
+        return moves, self.positions
 
     def _blocks(self, t: int) -> list[slice]:
         length = 1 + BLOCK // max(self.lattice.points.shape)

@@ -20,13 +20,18 @@ from ..progress import progress_bar
 from ..simulate import simulate
 from .declared import DeclaredWeights, is_built_in
 from .induction import Induction
-from .lattice import MAX_OUTCOMES, Lattice, TooLarge, make_lattice
+from .lattice import Lattice, TooLarge
+from .learner import MinimaxLearner
+from .mixed import programme_cost, solve_mixed
+from .moves import MAX_OUTCOMES, make_lattice
+from .pure import solve_pure
 from .states import first_state
 from .verification import SAMPLED_STATES, TOLERANCE, Disagreement, VerifiedWeights
 
 # Rounds in which a user's learner is tried before the size of the whole game is looked at.
 OPENING = 4
 REPLAYS = 50
+NO_RIVALS = np.arange(0)
 
 
 @dataclass(frozen=True)
@@ -99,11 +104,13 @@ class _Problem:
             raise self._refusal("it draws random numbers, so the losses do not fix its weights")
         if is_built_in(self.learner):
             return self._declared()
+        if type(self.learner) is MinimaxLearner and self.learner.solution.solves(self.rules):
+            return self._minimax(self.learner)
         # Each symmetry is taken to hold until the learner is seen to break it.
         for symmetric, shiftable in [(True, True), (False, True), (True, False), (False, False)]:
             if self.rules.shuffle_experts and not symmetric:
                 continue
-            lattice = make_lattice(self.rules, self.resolution, symmetric, shiftable)
+            lattice = make_lattice(self.rules, self.max_work, self.resolution, symmetric, shiftable)
             try:
                 return self._verified(lattice)
             except Disagreement as found:
@@ -115,9 +122,9 @@ class _Problem:
     def _declared(self) -> WorstCase:
         if not self.learner.path_independent:
             raise self._refusal("its state is more than the summed losses and the round")
-        lattice = make_lattice(self.rules, self.resolution, symmetric=True, shiftable=True)
-        lattice.check_size(self.rules.horizon, self.max_work, 150 + 3 * self.rules.n_experts)
-        induction, weights = Induction(lattice, self.rules.horizon), DeclaredWeights(self.learner)
+        lattice = make_lattice(self.rules, self.max_work, self.resolution)
+        induction = self._induction(lattice, 150 + 3 * self.rules.n_experts)
+        weights = DeclaredWeights(self.learner)
         best = self._best(induction, lambda t, rows: weights(t, induction.totals(t, rows)))
         if lattice.random:
             return best
@@ -136,39 +143,44 @@ class _Problem:
             lattice.check_size(OPENING, self.max_work / 100, cost, n)
             opening = VerifiedWeights(self.learner, Induction(lattice, min(OPENING, horizon)))
             opening.explore(0, lambda done: None)
-        lattice.check_size(horizon, self.max_work, cost, n)
-        induction = Induction(lattice, horizon)
+        induction = self._induction(lattice, cost, kept=n)
         weights = VerifiedWeights(self.learner, induction)
         # With no claim to be exact and no noise, one replay settles what the adversary forces.
         proof_work = self.max_work if lattice.exact or lattice.random else 0
         with progress_bar("Checking the learner", len(weights.table), self.progress) as report:
             weights.explore(proof_work, report)
         best = self._best(induction, weights)
-        exchangeable = len(lattice.experts) == n and not lattice.groups[:n].any()
-        if weights.proven and (exchangeable or not self.rules.shuffle_experts) and lattice.random:
+        proven = weights.proven and (lattice.exchangeable or not self.rules.shuffle_experts)
+        if proven and lattice.random:
             return best
         runs = REPLAYS if lattice.random or self.rules.shuffle_experts else 1
         played = self._replay(best, runs=runs, history=True)
         weights.check_play(played.losses, played.weights)
-        proven = weights.proven and (exchangeable or not self.rules.shuffle_experts)
         return replace(best, exact=best.exact and proven)
 
+    def _minimax(self, learner: MinimaxLearner) -> WorstCase:
+        """In its own game, the minimax learner's weights are known by position."""
+        solution = learner.solution
+        cost = 3 * programme_cost(solution.lattice, np.arange(solution.lattice.counted.sum()))
+        induction = self._induction(solution.lattice, cost)
+        return self._best(induction, lambda t, rows: learner.weights_at(t, induction.rows[rows])[0])
+
+    def _induction(self, lattice: Lattice, cost: float, kept: int = 0) -> Induction:
+        """The positions, if weights that take `cost` nanoseconds and `kept` numbers each fit."""
+        if lattice.laws:
+            cost, kept = cost + programme_cost(lattice, NO_RIVALS), kept + 1
+        lattice.check_size(self.rules.horizon, self.max_work, cost, kept)
+        return Induction(lattice, self.rules.horizon)
+
     def _best(self, induction: Induction, weights: Callable[[int, slice], Floats]) -> WorstCase:
-        lattice, constraint = induction.lattice, self.rules.constraint
-        positions = int(induction.starts[-1])
+        constraint, positions = self.rules.constraint, int(induction.starts[-1])
+        adversary: ExactAdversary
         with progress_bar("Solving", positions, self.progress) as report:
-            regret = induction.solve(weights, report)
-        adversary = ExactAdversary(
-            constraint,
-            induction.positions,
-            outcomes=lattice.outcomes,
-            steps=lattice.steps,
-            actions=np.array([constraint.action_for(point) for point in lattice.points]),
-            experts=lattice.experts,
-            starts=induction.starts,
-            policy=induction.policy,
-        )
-        return WorstCase(regret, lattice.exact, adversary, positions)
+            if induction.lattice.laws:
+                regret, adversary = solve_mixed(constraint, induction, report, NO_RIVALS, weights)
+            else:
+                regret, adversary = solve_pure(constraint, induction, report, weights)
+        return WorstCase(regret, induction.lattice.exact, adversary, positions)
 
     def _replay(self, best: WorstCase, **options: Any) -> Any:
         game = self.env_kwargs | {"adversary": best.adversary}

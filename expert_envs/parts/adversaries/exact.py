@@ -1,7 +1,11 @@
 """The adversary that dynamic programming finds: a table of moves, by round and position."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
+from numba import njit
+from numpy.typing import ArrayLike, NDArray
 
 from expert_agents.compiled import Floats, inline, kernel
 from expert_agents.vectors import copy
@@ -11,7 +15,29 @@ from .adversary import Adversary, Turn, play_action
 from .plans import pack, section
 from .positions import Positions, find_slot, make_canonical
 
-OUTCOMES, STEPS, ACTIONS, EXPERTS, STARTS, POLICY, POSITIONS = range(7)
+OUTCOMES, STEPS, ACTIONS, EXPERTS, STARTS, POSITIONS = range(6)
+# The first section of the plan that is a kind of adversary's own.
+OWN = POSITIONS + len(Positions._fields)
+
+
+class Moves(NamedTuple):
+    """A solved game's moves and outcomes."""
+
+    outcomes: Floats  # The losses of each outcome.
+    steps: Floats  # What each outcome adds to the position.
+    actions: Floats  # For each move, in the adversary's seat.
+    experts: NDArray[np.intp]  # The expert that each coordinate of a position counts for.
+    starts: NDArray[np.int64]  # How many positions come before each round's.
+
+
+@njit(inline="always")  # A kernel of its own could not return views.
+def positions_in(plan: Floats) -> Positions:
+    return Positions(
+        section(plan, POSITIONS),
+        section(plan, POSITIONS + 1),
+        section(plan, POSITIONS + 2),
+        section(plan, POSITIONS + 3),
+    )
 
 
 @inline
@@ -26,51 +52,58 @@ def nearest_outcome(outcomes: Floats, losses: Floats) -> int:
     return nearest
 
 
-@kernel
-def exact(turn: Turn, plan: Floats, memory: Floats) -> None:
-    positions = Positions(
-        section(plan, POSITIONS),
-        section(plan, POSITIONS + 1),
-        section(plan, POSITIONS + 2),
-        section(plan, POSITIONS + 3),
-    )
-    d, width = len(positions.groups), len(turn.action)
-    position, canonical, order = memory[:d], memory[d : 2 * d], memory[2 * d :]
+@inline
+def follow(turn: Turn, plan: Floats, memory: Floats) -> int:
+    """Take in the last losses and return the position's row.
+
+    The memory begins with the position, its canonical form, and the order that relates them.
+    """
+    positions = positions_in(plan)
+    d = len(positions.groups)
+    position, canonical, order = memory[:d], memory[d : 2 * d], memory[2 * d : 3 * d]
     if turn.round:
         step = section(plan, STEPS)[d * nearest_outcome(section(plan, OUTCOMES), turn.losses) :]
         for j in range(d):
             position[j] += step[j]
     copy(position, canonical)
     make_canonical(positions, canonical, order)
-    row = positions.slots[find_slot(positions, canonical)] - 1
-    move = section(plan, POLICY).view(np.uint16)[int(section(plan, STARTS)[turn.round] + row)]
-    action, experts = section(plan, ACTIONS)[width * move :], section(plan, EXPERTS)
-    copy(action[:width], turn.action)
+    return int(positions.slots[find_slot(positions, canonical)]) - 1
+
+
+@inline
+def reorder(canonical: Floats, experts: Floats, order: Floats, actual: Floats) -> None:
+    """Give each expert the entry of the one that stands for it in the canonical position."""
+    copy(canonical, actual)
     for j in range(len(experts)):
-        turn.action[int(experts[int(order[j])])] = action[int(experts[j])]
+        actual[int(experts[int(order[j])])] = canonical[int(experts[j])]
+
+
+@inline
+def play_move(turn: Turn, plan: Floats, move: int, order: Floats) -> None:
+    width = len(turn.action)
+    action = section(plan, ACTIONS)[width * move : width * (move + 1)]
+    reorder(action, section(plan, EXPERTS), order, turn.action)
     play_action(turn)
 
 
+@kernel
+def exact(turn: Turn, plan: Floats, memory: Floats) -> None:
+    row = int(section(plan, STARTS)[turn.round]) + follow(turn, plan, memory)
+    order = memory[2 * len(positions_in(plan).groups) :]
+    play_move(turn, plan, section(plan, OWN).view(np.uint16)[row], order)
+
+
 class ExactAdversary(Adversary):
-    """Made by `worst_case`, for one constraint and horizon. It can face any learner."""
+    """Made by `worst_case` or `minimax`, for one constraint and horizon. It faces any learner."""
 
     move = exact
 
     def __init__(
-        self,
-        constraint: Constraint,
-        positions: Positions,
-        *,
-        outcomes: Floats,
-        steps: Floats,
-        actions: Floats,
-        experts: NDArray[np.intp],
-        starts: NDArray[np.int64],
-        policy: NDArray[np.uint16],
+        self, constraint: Constraint, moves: Moves, positions: Positions, own: Sequence[ArrayLike]
     ) -> None:
-        self._constraint, self._horizon = constraint, len(starts) - 1
+        self._constraint, self._horizon = constraint, len(moves.starts) - 1
         self._width = len(positions.groups)
-        self._plan = pack(outcomes, steps, actions, experts, starts, policy.view("f8"), *positions)
+        self._plan = pack(*moves, *positions, *own)
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         if horizon != self._horizon or not constraint.same_as(self._constraint):

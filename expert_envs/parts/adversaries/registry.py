@@ -11,6 +11,7 @@ from expert_agents import checks
 from .adversary import Adversary
 from .alternate import Alternate
 from .change_leader import ChangeLeader
+from .comb import Comb
 from .lift_leader import LiftLeader
 from .python import FunctionAdversary, PolicyAdversary
 from .random_point import RandomPoint
@@ -22,6 +23,7 @@ ADVERSARIES: dict[str, type[Adversary]] = {
     "lift_leader": LiftLeader,
     "split_escape": SplitEscape,
     "change_leader": ChangeLeader,
+    "comb": Comb,
 }
 REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 

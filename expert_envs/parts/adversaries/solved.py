@@ -12,9 +12,9 @@ from .adversary import Adversary
 from .exact import ExactAdversary, exact
 from .plans import pack
 
-#: The sections of the kernel's plan, in order. `ExactAdversary` and `Positions` explain them.
-SECTIONS = ("outcomes", "steps", "actions", "experts", "starts", "policy")
-SECTIONS += ("groups", "shifts", "rows", "slots")
+#: The sections of the kernel's plan, in order. `Moves` and `Positions` explain them.
+SECTIONS = ("outcomes", "steps", "actions", "experts", "starts")
+SECTIONS += ("groups", "shifts", "rows", "slots", "policy")
 
 
 class Solved(Adversary):
@@ -34,7 +34,7 @@ class Solved(Adversary):
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         sections = dict(vars(self))
-        outcomes, steps, actions, experts, starts, policy, groups, shifts, rows, slots = (
+        outcomes, steps, actions, experts, starts, groups, shifts, rows, slots, policy = (
             sections.values()
         )
         if horizon != len(starts) - 1:

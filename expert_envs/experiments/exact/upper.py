@@ -1,0 +1,120 @@
+"""Proven bounds on the minimax value, each with the learner that keeps to it.
+
+A learner may follow only the experts with the least gaps. It then has its own regret to the best
+of those, and pays besides whatever one of the others leads them all by at the end.
+"""
+
+import copy
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from expert_agents import CARL
+from expert_agents.compiled import Floats
+from expert_agents.policy import Policy
+
+from ...game.rules import Rules
+from ...parts import bounds
+from ...parts.constraints.box import Box
+from ...parts.constraints.hardness import TOLERANCE
+from ...parts.noise import Bernoulli, NoNoise
+from .lattice import Unsolvable
+from .learner import MinimaxLearner
+from .reach import draws_component, emits_means, hardness_is_quick, loss_range
+from .solution import Solution, solve
+from .subset import BarringHedge, Restricted
+
+# The gaps are rounded down to this many levels at most.
+LEVELS = 64
+
+
+class Upper(NamedTuple):
+    regret: float
+    learner: Policy
+
+
+def proven_upper(rules: Rules, gaps: Floats, solved: list[Solution], work: float) -> Upper:
+    """The least of the bounds. `solved` holds any parts of the game that are solved already."""
+    if rules.shuffle_experts:  # The learner cannot tell whose gap is whose.
+        gaps, solved = np.zeros_like(gaps), []
+    found = [_by_hedge(rules, gaps)]
+    if rules.shuffle_experts and hardness_is_quick(rules.constraint):
+        kinds = bounds.carl_headline, bounds.carl_refined, bounds.carl_refined_late
+        least = min(bound(rules.constraint, rules.horizon) for bound in kinds)
+        found.append(Upper(float(least), CARL(rules.n_experts)))
+    for solution in [one for one in solved if one.lattice.exact] or _relaxed(rules, gaps, work):
+        lead = _leads(rules, *_levels(gaps[~solution.lattice.counted]))[0]
+        found.append(Upper(solution.regret + lead, MinimaxLearner(solution)))
+    return min(found, key=lambda upper: upper.regret)
+
+
+def hedge_bound(n_experts: int, horizon: int) -> tuple[float, float]:
+    """The least bound on Hedge at a constant rate η, and that η.
+
+    It is log N / η + T maxₚ [p + log(1 − p + p exp(−η)) / η], which is at most √(T log N / 2).
+    """
+    if n_experts == 1:
+        return 0.0, 1.0
+    eta = math.sqrt(8 * math.log(n_experts) / horizon) * np.geomspace(1, 100, 2000)
+    fall = -np.expm1(-eta)
+    each = np.where(eta < 0.01, eta / 8, 1 / fall - 1 / eta + np.log(fall / eta) / eta)
+    regrets = math.log(n_experts) / eta + horizon * each
+    return float(regrets.min()), float(eta[regrets.argmin()])
+
+
+def _by_hedge(rules: Rules, gaps: Floats) -> Upper:
+    levels, counts = _levels(gaps[gaps > TOLERANCE])
+    low, high = loss_range(rules)
+    options = []
+    for edge, lead in zip([*levels, math.inf], _leads(rules, levels, counts), strict=True):
+        chosen = gaps < edge
+        spread = high[chosen].max() - low[chosen].min()
+        regret, eta = hedge_bound(int(chosen.sum()), rules.horizon)
+        options.append((spread * regret + lead, edge, eta / max(spread, TOLERANCE)))
+    regret, edge, eta = min(options)
+    chosen = gaps < edge
+    hedge = BarringHedge(chosen[chosen], eta)
+    return Upper(float(regret), hedge if chosen.all() else Restricted(hedge, chosen))
+
+
+def _levels(gaps: Floats) -> tuple[Floats, Floats]:
+    """A few rising levels, and how many of the finite gaps lie from each up to the next."""
+    gaps = np.sort(gaps[np.isfinite(gaps)])
+    firsts = np.unique(np.geomspace(1, len(gaps) + 1, LEVELS * bool(len(gaps))).astype(int) - 1)
+    levels = np.unique(gaps[firsts[firsts < len(gaps)]])
+    return levels, np.diff([*np.searchsorted(gaps, levels), len(gaps)])
+
+
+def _leads(rules: Rules, levels: Floats, counts: Floats) -> Floats:
+    """For each level, a bound on the expected lead of the experts from there on; and then 0.
+
+    If X is by how much expert i leads the effective ones, the concentration lemma gives
+    E exp(λX) ≤ exp(T (λ²/2 − λΔᵢ)). So E max(0, X, …) ≤ log(1 + Σ those) / λ for every λ > 0.
+    """
+    if emits_means(rules) or not len(levels):
+        return np.zeros(len(levels) + 1)
+    rates = np.append(np.geomspace(0.1 / math.sqrt(rules.horizon), 100, 1000), levels)[:, None]
+    terms = np.log(counts) + rules.horizon * rates * (rates / 2 - levels)
+    sums = np.logaddexp.accumulate(terms[:, ::-1], axis=1)[:, ::-1]
+    return np.append((np.logaddexp(0, sums) / rates).min(axis=0), 0)
+
+
+def _relaxed(rules: Rules, gaps: Floats, work: float) -> Iterator[Solution]:
+    """The solution of a wider game that can be solved exactly: the box around the constraint."""
+    wider = copy.copy(rules)
+    low, high = rules.constraint.extent
+    independent = isinstance(rules.noise, Bernoulli) and not draws_component(rules)
+    if emits_means(rules):
+        wider.noise = NoNoise()
+    elif not independent:
+        low, high, wider.noise = np.floor(low), np.ceil(high), Bernoulli()
+    if rules.shuffle_experts:
+        low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
+    wider.constraint = Box(low, high)
+    for counted in (np.isfinite(gaps), gaps <= TOLERANCE):
+        with suppress(Unsolvable):
+            yield solve(wider, np.zeros_like(gaps), counted, work)
+            return

@@ -1,0 +1,85 @@
+"""The comb: a coin decides whether the experts in the odd or the even places lose."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from expert_agents import checks
+from expert_agents.compiled import Floats, kernel
+from expert_agents.vectors import copy
+
+from ..constraints.constraint import Constraint
+from ..draws import uniform
+from ..ranking import rerank, spend
+from .adversary import Adversary, Turn, play_direction
+from .plans import pack, section
+
+CHANCES, RANKED, TOGETHER = range(3)
+
+
+@kernel
+def comb(turn: Turn, plan: Floats, memory: Floats) -> None:
+    chances, ranked = section(plan, CHANCES), section(plan, RANKED)
+    order, together = memory[: len(ranked)], section(plan, TOGETHER)
+    if turn.round == 0:
+        copy(ranked, order)
+    rerank(order, memory[len(ranked) :], turn.gaps, turn.losses)
+    for i in range(len(chances)):
+        turn.direction[i] = 2.0 * chances[i] - 1.0
+    draw = uniform(turn.key, 0)
+    for place in range(len(order)):
+        high, turned = spend(draw, chances[int(order[place])])
+        turn.direction[int(order[place])] = 1.0 if high else -1.0
+        draw = draw if together[place] else turned
+    play_direction(turn)
+
+
+class Comb(Adversary):
+    """Sorts the experts by summed loss. A fair coin raises either the odd or the even places.
+
+    It never looks at the weights, so in the whole box every learner has the same expected regret
+    against it. That regret is the minimax value for two experts, and tends to it for three and four
+    (Gravin, Peres and Sivan, 2016; Bayraktar, Ekren and Zhang, 2020). For five it falls short.
+
+    Args:
+        chances: For each expert, the probability that it is raised. By default 1/2 for those that
+            may be effective, and 1 for the rest. Neighbours are opposed as far as these allow.
+        together: The places, counted from 0, whose next neighbour goes with them, not against.
+
+    Raises:
+        ValueError: If a chance is outside [0, 1], or there is not one for each expert.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> game = {"n_experts": 2, "horizon": 100, "runs": 10_000, "record": 1}
+        >>> run = simulate("ExpertsAdversarial-v0", "hedge", adversary=Comb(), **game)
+        >>> round(float(run.final.mean()), 1)
+        4.0
+    """
+
+    move = comb
+
+    def __init__(self, chances: ArrayLike | None = None, together: Iterable[int] = ()) -> None:
+        self.chances = None if chances is None else checks.array("chances", chances, (None,), 0, 1)
+        self.together = sorted(checks.count("together", k, checks.MAX_EXPERTS, 0) for k in together)
+
+    def plan(self, constraint: Constraint, horizon: int) -> Floats:
+        if self.chances is None:
+            chances = np.ones(constraint.n_experts)
+            chances[constraint.contenders()] = 0.5
+        else:
+            chances = checks.shaped("chances", self.chances, (constraint.n_experts,))
+        ranked = np.flatnonzero(chances % 1)
+        return pack(chances, ranked, np.isin(np.arange(len(ranked)), self.together))
+
+    def memory_size(self, constraint: Constraint) -> int:
+        return 2 * constraint.n_experts
+
+    def __repr__(self) -> str:
+        chances = (
+            self.chances
+            if self.chances is None
+            else np.array2string(self.chances, threshold=6, precision=3, separator=", ")
+        )
+        return f"Comb(chances={chances}, together={self.together})"
