@@ -6,12 +6,12 @@
 # is the regret.
 #
 # **In about an hour you will**
-# - attack Hedge by hand;
-# - find the best attack exactly, by dynamic programming;
-# - train a network to attack with PPO, and mark it against the exact answer.
+# - attack Hedge by hand, and then find the best attack exactly, by dynamic programming;
+# - compute the minimax value, the least regret that any learner can promise;
+# - let a search find the flaw in a learner that looks safe, and exploit it yourself.
 #
-# You need Hedge from Lab 2, and the package's `rl` extra for the last part. Replace each `...`, and
-# **predict** before you run.
+# You need Hedge from Lab 2. The last section, which is optional, needs the package's `rl` extra.
+# Replace each `...`, and **predict** before you run.
 
 # %% [markdown]
 # **Your name:**
@@ -118,21 +118,14 @@ check("rise", rise)
 # %% tags=["exercise"]
 def best_regret(weight, horizon):
     ### BEGIN SOLUTION
-    return solve(weight, horizon)(0, 0)[0]
-
-
-def solve(weight, horizon):
     @cache
-    def value_and_move(played, lead):
+    def value(played, lead):
         if played == horizon:
-            return 0.0, None
+            return 0.0
         w = weight(played, lead)
-        return max(
-            (rise(w, lead, loser) + value_and_move(played + 1, lead + 2 * loser - 1)[0], loser)
-            for loser in (0, 1)
-        )
+        return max(rise(w, lead, i) + value(played + 1, lead + 2 * i - 1) for i in (0, 1))
 
-    return value_and_move
+    return value(0, 0)
     ### END SOLUTION
 
 
@@ -147,25 +140,6 @@ for horizon in (12, 100):
     print(f"T = {horizon}: yours {yours:.6f}, the package's {theirs:.6f}, the bound {bound:.2f}")
 
 # %% [markdown]
-# **Exercise 4.** Return the list of moves that reaches this value. Start at $(0, 0)$, and always
-# take a move that attains the maximum in Bellman's equation.
-
-
-# %% tags=["exercise"]
-def best_moves(weight, horizon):
-    ### BEGIN SOLUTION
-    value_and_move, lead, moves = solve(weight, horizon), 0, []
-    for played in range(horizon):
-        moves.append(value_and_move(played, lead)[1])
-        lead += 2 * moves[-1] - 1
-    return moves
-    ### END SOLUTION
-
-
-# %% tags=["check"]
-check("best_moves", best_moves)
-
-# %% [markdown]
 # **Predict.** Sketch the size of the lead over the best game of 100 rounds. When does its pattern
 # change, and why not earlier or later?
 
@@ -175,20 +149,121 @@ check("best_moves", best_moves)
 # more per round, but only once and only for a while, so it is kept for the last dozen rounds or so.
 
 # %%
-moves = np.array(best_moves(hedge_weight, 100))
+game = {"n_experts": 2, "horizon": 100}
+optimum = ee.worst_case(ENV, "hedge", **game).adversary
+played = ee.simulate(ENV, "hedge", adversary=optimum, history=True, **game)
 figure, (top, bottom) = plt.subplots(2, sharex=True, layout="constrained")
-top.plot(np.arange(1, 101), np.abs(np.cumsum(2 * moves - 1)))
+top.plot(played.rounds, np.ptp(played.losses[0].cumsum(axis=0), axis=1))
 top.set(ylabel="size of the lead", title="The best attack on Hedge")
-ee.plot_regret(
-    ee.simulate("ExpertsReplay-v0", "hedge", losses=np.eye(2)[moves]), title="", ax=bottom
-)
+ee.plot_regret(played, title="", ax=bottom)
 plt.show()
 
 # %% [markdown]
-# ## 3. By reinforcement learning
+# ## 3. The best that any learner can do
 #
-# With $N$ experts there are about $T^N$ positions, and tables give out. A network can still learn
-# to attack. We try it first on the game of 12 rounds, where we know the answer.
+# Is Hedge's worst case high, or is the game just hard? To find out, let the learner choose its
+# weight $w$ as cleverly as you choose your move. With $U(T, d) = 0$,
+#
+# $$U(s, d) = \min_{w \in [0, 1]} \; \max_{\text{loser}}
+#   \big[\, \text{rise} + U(s + 1, \text{the new lead}) \,\big].$$
+#
+# $U(0, 0)$ is the **minimax value**. One learner never has more regret, and no learner can promise
+# less.
+#
+# **Exercise 4.** Return $U(0, 0)$, for up to 100 rounds and without the package's solvers. You need
+# no search over $w$: the bracket is a rising line in $w$ for one move and a falling line for the
+# other, and the two cross between 0 and 1.
+
+
+# %% tags=["exercise"]
+def least_regret(horizon):
+    ### BEGIN SOLUTION
+    @cache
+    def least(played, lead):
+        if played == horizon:
+            return 0.0
+        # The slopes are 1 and −1, so the lines cross at their mean, which is the same for every w.
+        ends = [rise(0.5, lead, i) + least(played + 1, lead + 2 * i - 1) for i in (0, 1)]
+        return sum(ends) / 2
+
+    return least(0, 0)
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+check("least_regret", least_regret)
+
+# %% [markdown]
+# **Predict.** Over 100 rounds, is Hedge's worst case within 10% of the minimax value, or twice it,
+# or ten times it? What does the minimax learner know that Hedge does not?
+
+# %% [markdown] tags=["answer"]
+# About twice: 7.8 against 4.0. Both grow like $\sqrt{T}$. The minimax learner knows the horizon, so
+# it can ignore a small lead early on, and follow it ever more firmly as the end comes near.
+
+# %%
+for horizon in (12, 100):
+    theirs = ee.minimax(ENV, n_experts=2, horizon=horizon).regret
+    yours, hedge = least_regret(horizon), best_regret(hedge_weight, horizon)
+    print(f"T = {horizon}: yours {yours:.6f}, the package's {theirs:.6f}, Hedge's {hedge:.2f}")
+
+# %% [markdown]
+# ## 4. Find a flaw by search
+#
+# **BOA** is a learner that forecasters use. It tunes its own rate from the losses that it has seen,
+# so its weights depend on the whole past, and your table of positions is no use. Against the plan
+# that is best against Hedge, it even does better than Hedge.
+#
+# `ee.search_adversary` assumes nothing about a learner. It plays a great many games, and keeps
+# changing whichever losses have hurt the most so far.
+
+# %%
+game = {"n_experts": 2, "horizon": 200}
+print("The minimax value:", round(ee.minimax(ENV, **game).regret, 1))
+for name in ("hedge", "boa"):
+    print(f"{name} against the script:", ee.simulate(ENV, name, **game).final[0].round(1))
+foe = ee.search_adversary(ENV, "boa", budget=1, **game)
+played = ee.simulate(ENV, "boa", adversary=foe, history=True, **game)
+print("boa against the search:", played.final[0].round(1))
+ee.plot_game(played)
+
+# %% [markdown]
+# **Explain** the picture. When does the regret start to climb, and where is BOA's weight then? What
+# would Hedge have done at that moment?
+
+# %% [markdown] tags=["answer"]
+# One expert leads early, and BOA gives it nearly all the weight. The regret climbs from the round
+# in which the other takes the lead, because BOA stays with the old leader for dozens of rounds.
+# Hedge looks only at the totals, so it is back at an even split as soon as they are level.
+
+# %% [markdown]
+# **Exercise 5.** A search's answer is cluttered. Keep only its idea: return a simple table of
+# losses, of shape `(horizon, 2)`, on which BOA's regret is at least **seven times** the minimax
+# value, for horizons from 100 to 500. Try a table with
+# `ee.simulate("ExpertsReplay-v0", "boa", losses=table)`.
+
+
+# %% tags=["exercise"]
+def my_attack(horizon):
+    ### BEGIN SOLUTION
+    losers = np.arange(horizon) >= horizon // 3
+    return np.eye(2)[losers.astype(int)]
+    ### END SOLUTION
+
+
+# %% tags=["check"]
+check("my_attack", my_attack)
+
+# %%
+table = my_attack(200)
+results = [ee.simulate("ExpertsReplay-v0", name, losses=table) for name in ("hedge", "boa")]
+ee.plot_regret(results, title="Your attack")
+
+# %% [markdown]
+# ## 5. Optional: by reinforcement learning
+#
+# When the losses are noisy, no fixed table will do: an attack has to react. A network can learn to.
+# We try it on the game of 12 rounds, where we know the answer.
 #
 # PPO plays `n_steps` rounds in each of its games, makes `n_epochs` passes over them in batches of
 # `batch_size`, and then plays again with the better policy. Rewards $k$ rounds ahead are discounted
@@ -212,9 +287,10 @@ def train(seed=0, **settings):
 
 
 # %% [markdown]
-# **Exercise 5.** Call `train` with settings of your own, to get a model that forces at least 85% of
-# the optimum. A few whole games in each cycle are enough, and so small a network can bear ten times
-# the default learning rate. With batches of some hundreds and a few epochs, a run takes seconds.
+# **Exercise, for no mark.** Call `train` with settings of your own, to get a model that forces at
+# least 85% of the optimum. A few whole games in each cycle are enough, and so small a network can
+# bear ten times the default learning rate. With batches of some hundreds and a few epochs, a run
+# takes seconds.
 
 # %% tags=["exercise"]
 model = train(n_steps=48, batch_size=256, n_epochs=4, gamma=1, learning_rate=3e-3)  # SOLUTION
@@ -233,17 +309,6 @@ games = {name: ee.simulate(ENV, "hedge", adversary=foe, **GAME) for name, foe in
 ee.plot_regret(games, title="Three attacks on Hedge")
 
 # %% [markdown]
-# `ee.train_adversary` has a tuned recipe for any learner and any constraint. It first teaches the
-# network to imitate a script much like your plan, called split and escape, and goes on from there
-# with PPO. Here it meets a game that is far too large for a table: ten experts in a ball, with
-# noise. The report comes from fresh games.
-
-# %%
-ball = {"means": np.linspace(0.3, 0.7, 10), "radius": 0.1, "horizon": 100}
-foe = ee.train_adversary("ExpertsBall-v0", "hedge", steps=50_000, **ball)
-print(foe.report)
-
-# %% [markdown]
 # **Explain.** Suppose that a network fails to force much regret on a learner of yours. What has
 # been proved about that learner? And if the network succeeds?
 
@@ -255,8 +320,9 @@ print(foe.report)
 # ## What to take away
 #
 # - The best attack is not greedy. It keeps the race close, and spends its one escape at the end.
-# - Exact answers to small games are how to tell whether reinforcement learning has worked.
+# - The minimax value is the yardstick: it tells a weak learner from a hard game.
+# - An attack that is best against one learner says little about another. Search for each one's own.
 # - Attacks bound the worst case from below, and theorems bound it from above.
 #
-# **If you have time.** Write follow the leader as a `weight(played, lead)`, and solve for its worst
-# case. Then save your last adversary with `foe.save("foe.npz")`, and load it in `expert-envs play`.
+# **If you have time.** Search for the flaws of `"squint"` and `"mlpol"`. Are they the same as
+# BOA's? Then save an adversary with `foe.save("foe.npz")`, and load it in `expert-envs play`.

@@ -2,6 +2,7 @@
 
 import copy
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import FrameType
@@ -43,20 +44,24 @@ def call(function: Callable[..., Answer], *arguments: object) -> Answer:
 
 
 @contextmanager
-def without(what: str, *modules: str) -> Iterator[None]:
-    """Expect the code inside to call nothing in the modules whose names start like these."""
-    borrowed = False
+def without(what: str, *modules: str) -> Iterator[Counter[str]]:
+    """Expect the code inside to call nothing in the modules whose names start like these.
+
+    It yields the count of calls into each module, which fills as the code runs.
+    """
+    calls: Counter[str] = Counter()
 
     def watch(frame: FrameType, event: str, _: object) -> None:
-        nonlocal borrowed
-        borrowed |= event == "call" and frame.f_globals.get("__name__", "").startswith(modules)
+        if event == "call":
+            calls[str(frame.f_globals.get("__name__"))] += 1
 
     profiler = sys.getprofile()
     sys.setprofile(watch)
     try:
-        yield
+        yield calls
     finally:
         sys.setprofile(profiler)
+    borrowed = any(module.startswith(modules) for module in calls)
     expect(not borrowed, f"your answer runs the package's {what}. Write your own")
 
 

@@ -17,6 +17,7 @@ LEAST = "(means - means.min(axis=1, keepdims=True)).min(axis=0)"
 BRACKET = "np.sqrt(np.log(len(totals))) + 1"
 ETA = "np.sqrt(2 / self.rounds)"
 MOVES = "[0, 1, 0, 1, 0, 1, 0, 1, 0, 0, 0, 0]"
+TURN = "np.arange(horizon) >= horizon // 3"
 PAST = "x.expanding().mean().shift(1)"
 SQUARE = "np.minimum(1, ((forecasts - outcomes[:, None]) / worst) ** 2)"
 MONTHLY = "losses.groupby(losses.index.month).mean()"
@@ -250,11 +251,26 @@ WRONG = {
         ("lead of 2", ("lead < 0 if loser else lead > 0", "lead > 0 if loser else lead < 0")),
     ],
     "best_regret": [
-        ("over and over", ("    @cache\n", "")),
+        ("over and over", ("@cache\n    def value", "def value")),
         ("horizon of", ("weight(played, lead)", "weight(played, -lead)")),
         ("horizon of", ("weight(played, lead)", "weight(played + 1, lead)")),
         ("horizon of 1", ("played == horizon", "played == horizon - 1")),
         ("less than", ("return max(", "return min(")),
+    ],
+    "least_regret": [
+        ("over and over", ("@cache\n    def least", "def least")),
+        ("more than the best learner's", ("sum(ends) / 2", "max(ends)")),
+        ("less than any learner", ("sum(ends) / 2", "min(ends)")),
+        ("horizon of 1", "least_regret = lambda horizon: np.sqrt(horizon / 2 / np.pi)"),
+        ("Write your own", "least_regret = lambda t: ee.minimax('ExpertsAdversarial-v0',"
+                           "n_experts=2, horizon=t).regret"),
+    ],
+    "my_attack": [
+        ("must lose in the end", (TURN, "np.arange(horizon) >= horizon")),
+        ("must lose in the end", (TURN, "np.arange(horizon) % 2")),
+        ("Tune when", (TURN, "np.arange(horizon) >= horizon // 10")),
+        ("Tune when", (TURN, "np.arange(horizon) >= 0.45 * horizon")),
+        ("after 500 rounds", (TURN, "np.arange(horizon) >= min(horizon // 3, 70)")),
     ],
     "best_moves": [
         ("beyond the next round", GREEDY_MOVES),
@@ -360,6 +376,17 @@ RIGHT = {
         "rise = lambda w, d, i: (w, 1 - w)[i] - (min(1 - i, d + i) - min(0, d))",
     ],
     "best_regret": [BY_TABLE],
+    "least_regret": [
+        ("rise(0.5, lead, i)", "rise(0, lead, i)"),
+        """
+def least_regret(horizon):
+    ends = np.maximum(np.arange(-horizon, horizon + 1, 2), 0)
+    for _ in range(horizon):
+        ends = (ends[1:] + ends[:-1]) / 2
+    return ends[0]
+""",
+    ],
+    "my_attack": ["my_attack = lambda t: [[0.9, 1]] * (t // 2) + [[1, 0]] * (t - t // 2)"],
     "best_moves": [BY_TABLE],
     "model": [
         """

@@ -7,7 +7,7 @@ from labs.answers import RIGHT, WRONG
 
 import expert_envs
 from expert_envs.labs import check
-from expert_envs.labs.checking import LABS, exercises
+from expert_envs.labs.checking import LABS, exercises, versions
 from expert_envs.labs.notebooks import make_notebook
 
 LAB_OF = {name: lab for lab in LABS for name in exercises(lab)}
@@ -28,7 +28,9 @@ def verdict(name, program):
     return check(name, answers[name])
 
 
-@pytest.mark.parametrize("name", LAB_OF)
+@pytest.mark.parametrize(
+    "name", [name for lab in LABS for name in versions(lab)[max(versions(lab))]]
+)
 def test_a_blank_fails(name):
     found = verdict(name, code(LAB_OF[name], False))
     assert not found and " yet" in found.message

@@ -16,6 +16,7 @@ from expert_envs.labs import check, grading, unpacking
 from expert_envs.labs.grading import grade
 from expert_envs.labs.marking import Marks
 from expert_envs.labs.notebooks import PROMPT, make_notebook
+from expert_envs.labs.submission import read_submission
 
 # It is of version 1, and has the first two answers right.
 STORED = Path(__file__).with_name("submission_v1.ipynb")
@@ -212,3 +213,16 @@ def test_a_mark_that_was_shown_is_kept(tmp_path):
     row = grade(tmp_path / "a.ipynb", timeout=300).iloc[0]
     assert row["lab"] == 1 and row.filter(like="exercise").tolist() == [1, 1, 0, 1, 1]
     assert row["notes"].startswith("play: its check raised NameError")
+
+
+def test_lab_5_of_version_1_is_graded_on_the_exercises_that_it_had():
+    # It has every answer but the last, and the model answers to its four questions.
+    stored = STORED.with_name("lab5_v1.ipynb")
+    row = grade(stored, timeout=300).iloc[0]
+    assert row.filter(like="exercise").tolist() == [1, 1, 1, 1, 0]
+    assert row["notes"].startswith("model: no answer yet")
+    notebook = nbformat.read(stored, 4)
+    answers = [cell.source for cell in notebook.cells if "answer" in cell.metadata.tags]
+    assert [f"*Answer.* {text}" for text in row.filter(like="written") if text] == answers
+    notebook.metadata = {}
+    assert read_submission(json.dumps(notebook).encode()).exercises[-1] == "model"

@@ -14,7 +14,7 @@ from .. import expecting
 from ..expecting import Answer, call, close, compare, expect, losses, result, without
 
 
-def _own_work() -> AbstractContextManager[None]:
+def _own_work() -> AbstractContextManager[object]:
     return without("learner", "expert_agents.learner", "expert_agents.ftrl")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...experiments.exact.worst_case import worst_case
 from ...experiments.simulate import simulate
-from ..expecting import Answer, call, close, compare, expect, numbers, result
+from ..expecting import Answer, call, close, compare, expect, losses, numbers, result, without
 
 Weight = Callable[[int, int], float]
 ENV_ID, HORIZON = "ExpertsAdversarial-v0", 12
@@ -98,6 +98,39 @@ def best_moves(answer: Answer) -> None:
     expect(close(_regret(_steady(0.25), moves), 45), "other moves force more at 60 rounds")
 
 
+def _minimax(horizon: int) -> float:
+    """Cover's formula: half the expected distance of a fair walk from its start."""
+    steps = sum(math.comb(horizon, k) * abs(2 * k - horizon) for k in range(horizon + 1))
+    return steps / 2 ** (horizon + 1)
+
+
+def least_regret(answer: Answer) -> None:
+    calls = {}
+    for horizon in (1, 2, 5, 12, 37, 100):
+        with without("solvers", "expert_envs.experiments") as called:
+            got = result((), answer, horizon)
+        calls[horizon] = called.total()
+        # From 5 rounds to 12, the positions grow fivefold, and the paths to them 128-fold.
+        said = "you solve the same positions over and over. Remember their values"
+        expect(horizon != 12 or calls[12] < 2**12 or calls[12] < 40 * calls[5], said)
+        wanted, said = _minimax(horizon), f"with a horizon of {horizon}, your value is"
+        expect(got > wanted - 1e-4, f"{said} less than any learner can promise")
+        expect(
+            got < wanted + 1e-4, f"{said} more than the best learner's. Choose w at each position"
+        )
+
+
+def my_attack(answer: Answer) -> None:
+    for horizon in (100, 211, 500):
+        table = losses(call(answer, horizon), (horizon, 2))
+        regret = simulate("ExpertsReplay-v0", "boa", losses=table).final[0]
+        leads = (table[:, 1] - table[:, 0]).cumsum()
+        overtaken = (leads * leads[-1] < 0).any() and abs(leads[-1]) > 0
+        hint = "Tune when the turn comes" if overtaken else "The early leader must lose in the end"
+        said = f"after {horizon} rounds BOA's regret is {regret / _minimax(horizon):.1f} times"
+        expect(regret >= 7 * _minimax(horizon), f"{said} the minimax value. {hint}")
+
+
 def model(answer: Answer) -> None:
     expect(hasattr(answer, "predict"), "give the trained model itself")
     share = _share(simulate(ENV_ID, "hedge", adversary=answer, **GAME).final[0])
@@ -105,4 +138,9 @@ def model(answer: Answer) -> None:
     expect(share >= 0.85, f"your network forces {share:.0%} of the optimum. {hint}")
 
 
-EXERCISES = {test.__name__: test for test in (my_moves, rise, best_regret, best_moves, model)}
+CHECKS = my_moves, rise, best_regret, least_regret, my_attack, best_moves, model
+EXERCISES = {test.__name__: test for test in CHECKS}
+VERSIONS = {
+    1: ("my_moves", "rise", "best_regret", "best_moves", "model"),
+    2: ("my_moves", "rise", "best_regret", "least_regret", "my_attack"),
+}
