@@ -14,6 +14,7 @@ from .contest import Contest
 from .duel import HORIZON
 from .game import Game
 from .setting import Setting
+from .value import Value
 from .vega import SOLID, Pen, axis, chart, colours, lines, rows
 
 SHOWN_EXPERTS = 8
@@ -67,7 +68,9 @@ def staircase_chart(setting: Setting) -> mo.Html:
     return chart("The staircase", "Each time a gap closes, N0 steps up", pens, data, here, steps)
 
 
-def regret_chart(game: Game, contest: Contest, bounds: tuple[str, ...]) -> mo.Html:
+def regret_chart(
+    game: Game, contest: Contest, bounds: tuple[str, ...], value: Value | None
+) -> mo.Html:
     results = contest.results
     pens, rounds, data = learner_pens(contest.learners), results[0].rounds, []
     for name, result in zip(pens, results, strict=True):
@@ -87,8 +90,25 @@ def regret_chart(game: Game, contest: Contest, bounds: tuple[str, ...]) -> mo.Ht
             "color": colours(pens),
         },
     }
+    layers = [band, lines(ROUND, REGRET, pens)]
+    if value:
+        pens["minimax value"] = Pen(BLACK, width=2 if value.exact else 8)
+        layers += _bracket(rounds[-1], value)
     subtitle = f"Mean of {len(results[0].regret)} games, with a 95% band"
-    return chart("Regret", subtitle, pens, data, band, lines(ROUND, REGRET, pens))
+    return chart("Regret", subtitle, pens, data, *layers)
+
+
+def _bracket(horizon: int, value: Value) -> list[dict]:
+    """A bar in the last round, since the value belongs to that horizon alone."""
+    shared = {"data": {"values": rows("", [horizon], [value.lower], top=[value.upper])}}
+    ends = {"x": ROUND, "y": REGRET}
+    bar = {"type": "rule", "color": BLACK, "strokeWidth": 6, "opacity": 0.6}
+    tick = {"type": "tick", "orient": "horizontal", "color": BLACK, "size": 16, "thickness": 2}
+    return [
+        shared | {"mark": bar, "encoding": ends | {"y2": {"field": "top"}}},
+        shared | {"mark": tick, "encoding": ends},
+        shared | {"mark": tick, "encoding": ends | {"y": axis("top", "regret")}},
+    ]
 
 
 def weight_chart(contest: Contest) -> mo.Html:

@@ -7,7 +7,7 @@ from expert_agents.registry import fresh_learner
 
 from ..experiments.simulate import simulate
 from ..experiments.simulation import Simulation
-from . import uploads
+from . import uploads, value
 from .choices import Choices
 from .game import Game
 
@@ -60,6 +60,7 @@ import expert_envs as ee
 options = dict(adversary={upload.name if upload else adversary!r}, {listed})
 results = [ee.simulate(learner=name, **game, **options) for name in {learners}]
 print(results[0].rules.constraint.hardness(), *results, sep="\\n")
+{value.CODE}
 weights = [result.weights[0, :, {expert}] for result in results]
 ee.plot_regret(results, bounds={list(choices.bounds)}).savefig("regret.png")
 """

@@ -1,21 +1,23 @@
 """A short game of two experts, played by hand. Its seed and its moves are its whole state."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 
+from ..experiments.exact.minimax import Minimax, minimax
 from ..experiments.exact.worst_case import worst_case
 from ..experiments.simulate import simulate
 
 ENV_ID = "ExpertsAdversarial-v0"
 HORIZON = 10
 GAME: dict[str, Any] = {"n_experts": 2, "horizon": HORIZON}
+MINIMAX = "minimax"
 #: Whom a visitor can face, by the visitor's own seat.
 OPPONENTS = {
-    "learner": ("split_escape", "lift_leader", "random"),
-    "adversary": ("hedge", "carl", "ftl"),
+    "learner": ("split_escape", "lift_leader", "random", MINIMAX),
+    "adversary": ("hedge", "carl", "ftl", MINIMAX),
 }
 
 
@@ -69,21 +71,24 @@ class Duel:
 
     def par(self) -> tuple[str, list[float]]:
         """Who sets the score to match, and the regret of that player's game, round by round."""
-        return _par(self.seat, self.opponent, self.seed)
+        return _par(replace(self, moves=()))
 
     def code(self) -> str:
         game = ", ".join(f"{name}={value!r}" for name, value in GAME.items())
-        seating = ", ".join(f"{name}={value!r}" for name, value in self._seating().items())
-        par = (
-            f'ee.simulate("{ENV_ID}", "carl", {game}, {seating}, seed={self.seed}).final[0]'
-            if self.seat == "learner"
-            else f'ee.worst_case("{ENV_ID}", {self.opponent!r}, {game}).regret'
-        )
+        if self.seat == "learner":
+            seating, role = "adversary=opponent", "adversary"
+            par = f'ee.simulate(ENV, "carl", {seating}, seed={self.seed}, **game).final[0]'
+        else:
+            seating, role = 'seat="adversary", learner=opponent', "learner"
+            par = "ee.worst_case(ENV, opponent, **game).regret"
+        solved = f"ee.minimax(ENV, **game).{role}"
         return f"""\
 import gymnasium as gym
 import expert_envs as ee
 
-env = gym.make("{ENV_ID}", {game}, {seating})
+ENV, game = {ENV_ID!r}, dict({game})
+opponent = {solved if self.opponent == MINIMAX else repr(self.opponent)}
+env = gym.make(ENV, {seating}, **game)
 _, info = env.reset(seed={self.seed})
 for action in {self._actions()}:
     *_, info = env.step(action)
@@ -91,10 +96,25 @@ par = {par}
 print(info["regret"], par)
 """
 
+    def hint(self) -> str:
+        """What to expect of the minimax player."""
+        if self.opponent != MINIMAX:
+            return ""
+        value = f"the minimax value, {_solution().regret:.3f}"
+        if self.seat == "learner":
+            return f"This adversary plays at random. No weights do better on average than {value}."
+        return f"No moves push this learner above {value}."
+
+    def player(self) -> Any:
+        """The opponent, as `adversary=` or `learner=` takes it."""
+        if self.opponent != MINIMAX:
+            return self.opponent
+        return _solution().adversary if self.seat == "learner" else _solution().learner
+
     def _seating(self) -> dict[str, Any]:
         if self.seat == "learner":
-            return {"adversary": self.opponent}
-        return {"seat": "adversary", "learner": self.opponent}
+            return {"adversary": self.player()}
+        return {"seat": "adversary", "learner": self.player()}
 
     def _actions(self) -> list[list[float]]:
         if self.seat == "learner":
@@ -102,9 +122,16 @@ print(info["regret"], par)
         return [[-1, 1] if move else [1, -1] for move in self.moves]
 
 
+@cache
+def _solution() -> Minimax:
+    return minimax(ENV_ID, **GAME)
+
+
 @lru_cache(64)
-def _par(seat: str, opponent: str, seed: int) -> tuple[str, list[float]]:
-    if seat == "learner":
-        return "CARL", simulate(ENV_ID, "carl", adversary=opponent, seed=seed, **GAME).mean.tolist()
-    best = worst_case(ENV_ID, opponent, **GAME).adversary
-    return "exact optimum", simulate(ENV_ID, opponent, adversary=best, **GAME).mean.tolist()
+def _par(duel: Duel) -> tuple[str, list[float]]:
+    player = duel.player()
+    if duel.seat == "learner":
+        played = simulate(ENV_ID, "carl", adversary=player, seed=duel.seed, **GAME)
+        return "CARL", played.mean.tolist()
+    best = worst_case(ENV_ID, player, **GAME).adversary
+    return "exact optimum", simulate(ENV_ID, player, adversary=best, **GAME).mean.tolist()

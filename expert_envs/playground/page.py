@@ -6,6 +6,7 @@ rebuilt from it at any time, and none is reset.
 
 # marimo calls the cells, shows their last expression, and reads this file as text.
 # mypy: ignore-errors
+# ruff: noqa: B018
 
 import marimo
 
@@ -161,9 +162,12 @@ def _(choices, game, no_game, panels):
 
 
 @app.cell
-def _(choices, game, markup, panels, play_contest):
+def _(choices, game, markup, panels, partial, play_contest, show_later):
     contest, _refusal = markup.attempt(play_contest, game, choices) if game else (None, None)
-    panels.contest_panel(game, choices, contest) if contest else _refusal
+    if contest:
+        _shown = game, choices, contest
+        show_later(panels.contest_panel(*_shown), partial(panels.with_value, *_shown))
+    _refusal
     return (contest,)
 
 
@@ -173,17 +177,18 @@ def _(contest, markup):
 
 
 @app.cell
-def _(game, markup, mo, set_attack, target):
-    mo.stop(game is None)
-    _request = game, target.value
-    start = mo.ui.button(label="Attack", kind="danger", on_change=lambda _: set_attack(_request))
+def _(address, game_of, markup, mo, set_attack, target):
+    def _start(_):
+        set_attack((markup.attempt(game_of, address.choices)[0], target.value))
+
+    start = mo.ui.button(label="Attack", kind="danger", on_change=_start)
     _about = "A search looks for the losses that hurt this learner most, in the game above."
     markup.box("panel", mo.md("## Attack a learner"), markup.box("row", target, start, _about))
 
 
 @app.cell
 def _(game, get_attack, markup, panels, partial, show_later, target):
-    if get_attack() == (game, target.value):
+    if game and get_attack() == (game, target.value):
         _waiting = markup.paragraph("note", "Searching. This takes some seconds.")
         show_later(_waiting, partial(panels.attack_panel, game, target.value))
 

@@ -12,8 +12,9 @@ from .choices import Choices
 from .contest import Contest
 from .duel import HORIZON, Duel
 from .game import Game
-from .markup import Figure, box, figures, paragraph, python, table
+from .markup import Figure, attempt, box, figures, paragraph, python, table
 from .tour import step_shown
+from .value import Value, value_of
 
 INVITATION = "Take the tour, or slide the radius to give the adversary more room."
 
@@ -62,15 +63,27 @@ def hardness_panel(game: Game, choices: Choices) -> mo.Html:
     return box("panel", figures(shown), box("pair", charts.reach_chart(game), staircase))
 
 
-def contest_panel(game: Game, choices: Choices, contest: Contest) -> mo.Html:
+def contest_panel(
+    game: Game, choices: Choices, contest: Contest, value: Value | None = None
+) -> mo.Html:
+    """The minimax value takes longer than the rest, so it may be yet to come."""
     results = contest.results
     scores = [
         Figure(f"regret-{result.learner}", f"{result.final.mean():z.1f}", f"regret of {name}")
         for name, result in zip(charts.learner_pens(contest.learners), results, strict=True)
     ]
-    drawn = charts.regret_chart(game, contest, choices.bounds), charts.weight_chart(contest)
+    drawn = charts.regret_chart(game, contest, choices.bounds, value), charts.weight_chart(contest)
     notes = (paragraph("note", f"{why}, and is left out.") for why in contest.left_out.values())
-    return box("panel", figures(scores), *notes, box("pair", *drawn))
+    caption = "minimax value: the least regret that a learner who knows the game can promise"
+    if value and not value.exact:
+        caption += " (a bracket, since the game is large)"
+    under = figures([Figure("minimax", str(value or "…"), caption)])
+    return box("panel", figures(scores), *notes, box("pair", *drawn), under)
+
+
+def with_value(game: Game, choices: Choices, contest: Contest) -> mo.Html:
+    value, trouble = attempt(value_of, game)
+    return box("panel", contest_panel(game, choices, contest, value), trouble)
 
 
 def attack_panel(game: Game, learner: str) -> mo.Html:
@@ -109,4 +122,5 @@ def duel_panel(duel: Duel) -> mo.Html:
         "regret": [f"{regret:z.2f}" for regret in regrets],
     }
     drawn = box("pair", table(record), charts.duel_chart(regrets, rival, par))
-    return box("panel", figures(shown), drawn, python(duel.code()))
+    hint = paragraph("note", duel.hint()) if duel.hint() else None
+    return box("panel", hint, figures(shown), drawn, python(duel.code()))

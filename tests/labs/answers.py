@@ -386,7 +386,7 @@ def least_regret(horizon):
     return ends[0]
 """,
     ],
-    "my_attack": ["my_attack = lambda t: [[0.9, 1]] * (t // 2) + [[1, 0]] * (t - t // 2)"],
+    "my_attack": ["my_attack = lambda t: [[0, 1]] * (t // 4) + [[1, 0]] * (t - t // 4)"],
     "best_moves": [BY_TABLE],
     "model": [
         """

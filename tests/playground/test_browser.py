@@ -76,6 +76,7 @@ def test_the_tour(page):
             expect(regret).to_have_text(f"{result.final.mean():.1f}")
         radius = page.get_by_role("slider").first
         expect(radius).to_have_attribute("aria-valuenow", f"{step.choices.radius:g}")
+    expect(page.locator("#minimax")).to_have_text("5.6")  # About √(200 / 2π), after Cover.
 
 
 def test_an_attack_is_drawn_and_goes_when_the_game_changes(page):
@@ -101,6 +102,8 @@ def test_playing_a_round_in_each_seat(page):
     expect(page.locator("#coming")).to_have_text("0.09 : 0.91")
     press(page, "New game")
     expect(page.locator("#clock")).to_have_text("Round 1")
+    page.get_by_role("combobox").last.select_option("minimax")
+    expect(page.locator("#par")).to_have_text("1.230")
 
 
 def test_the_centre_can_be_mended_and_goes_when_it_is_ignored(page):

@@ -28,3 +28,11 @@ def test_the_random_opponent_plays_each_new_game_differently():
     by_way_of_another = first.against("learner", "lift_leader").against("learner", "random")
     for second in (first.again(), by_way_of_another):
         assert second.after(0.5).replay()[0][0].losses != first.replay()[0][0].losses
+
+
+def test_the_minimax_players_hold_the_value():
+    value = 252 * 10 / 2**11  # Half the mean distance of a fair walk of ten steps from its start.
+    assert Duel("adversary", "minimax").par()[1][-1] == pytest.approx(value)
+    assert f"{value:.3f}" in Duel("learner", "minimax").hint()
+    games = [Duel("learner", "minimax", seed, (0.5,) * 10).replay()[0] for seed in range(150)]
+    assert sum(rounds[-1].regret for rounds in games) / 150 == pytest.approx(value, abs=0.3)
