@@ -1,3 +1,6 @@
+from .compiled import State as State
+from .compiled import kernel as kernel
+from .compiled import side_by_side as side_by_side
 from .forecasting.combination import Combination as Combination
 from .forecasting.combine import combine as combine
 from .forecasting.combiner import Combiner as Combiner
@@ -15,12 +18,15 @@ from .learners.carl import CARL as CARL
 from .learners.coinbetting import CoinBetting as CoinBetting
 from .learners.cover import Cover as Cover
 from .learners.fixedshare import FixedShare as FixedShare
+from .learners.flipflop import FlipFlop as FlipFlop
 from .learners.ftl import FollowTheLeader as FollowTheLeader
 from .learners.hedge import Hedge as Hedge
 from .learners.metacare import MetaCARE as MetaCARE
 from .learners.mlpol import MLpol as MLpol
 from .learners.normalhedge import NormalHedge as NormalHedge
 from .learners.squint import Squint as Squint
+from .learners.tunedhedge import TunedHedge as TunedHedge
 from .policy import Policy as Policy
+from .protocols import LearnerProtocol as LearnerProtocol
 from .registry import learner_names as learner_names
 from .registry import make_learner as make_learner

@@ -18,6 +18,8 @@ MAX_RATE = 1e12
 # The most numbers that one call may hold at once: 4 GB.
 MAX_CELLS = 5 * 10**8
 
+LEAST_WEIGHT, WEIGHT_SLACK = -1e-9, 1e-5
+
 FLOAT64 = np.dtype(np.float64)
 LARGEST = float(np.finfo(FLOAT64).max)
 
@@ -119,6 +121,14 @@ def array(
         raise ValueError(
             f"{name} must be {_range(low, high)}, but {name}{list(where)} is {values[where]}"
         )
+    return values
+
+
+def distribution(name: str, value: Any, size: int) -> Floats:
+    """An `array` of probabilities, to within what float32 can hold."""
+    values = array(name, value, (size,), LEAST_WEIGHT)
+    if abs(values.sum() - 1) > WEIGHT_SLACK:
+        raise ValueError(f"{name} must sum to 1, but they sum to {values.sum()}")
     return values
 
 

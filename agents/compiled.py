@@ -1,39 +1,80 @@
-"""How kernels are compiled, and how one kernel calls another by address.
+"""The decorators that compile kernels, and the words that kernels are written in."""
 
-An address is a plain integer, so one cached loop serves every combination of learner, adversary,
-constraint and noise, and Python enters it in under a microsecond.
-"""
-
-import math
 from collections.abc import Callable
-from contextlib import suppress
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
-import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numba.extending import overload
 
-Floats = NDArray[np.float64]
-Kernel = Callable[..., Any]
-F = TypeVar("F", bound=Kernel)
+from .jit.cache import enable_cache, is_built_in
+from .jit.calls import Kernel, address, call_python, caller, entry
+from .jit.lanes import holds_lanes
+from .jit.layout import MATRIX, VECTOR, Floats, Real, Vector, aligned
+from .jit.primitives import all_games, any_game, fma, shared, where
+from .jit.state import State
 
-VECTOR = types.float64[::1]
-MATRIX = types.float64[:, ::1]
+__all__ = [
+    "MATRIX",
+    "VECTOR",
+    "Floats",
+    "Kernel",
+    "Real",
+    "State",
+    "Vector",
+    "address",
+    "aligned",
+    "all_games",
+    "any_game",
+    "call_python",
+    "caller",
+    "entry",
+    "fma",
+    "inline",
+    "kernel",
+    "reduction",
+    "shared",
+    "side_by_side",
+    "where",
+]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+#: Games with more experts are played one at a time, and vectorise over the experts instead.
+MAX_EXPERTS_SIDE_BY_SIDE = 128
 
 
 def _compile(function: F, **options: Any) -> F:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    if not is_built_in(function):
+        return numba.njit(function, boundscheck=True, **options)
     # Without Numba's runtime a kernel cannot allocate, and threads share no reference counts.
-    compiled = numba.njit(function, nogil=True, error_model="numpy", _nrt=False, **options)
-    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
-        compiled.enable_caching()
+    compiled = numba.njit(function, _nrt=False, **options)
+    if not numba.config.DISABLE_JIT:
+        enable_cache(compiled)
     return compiled
 
 
 def kernel(function: F) -> F:
-    """Compile a function that allocates nothing, on first use, and cache it on disk."""
+    """Compile a function with Numba, on first use.
+
+    Your own kernel may use any NumPy that Numba knows, and its indices are checked. It is compiled
+    again in each process, and whenever a global that it reads has changed.
+
+    Args:
+        function: A learner's rule, an adversary's move, a constraint's kernel, or their helper.
+
+    Returns:
+        The compiled function. If it cannot be compiled, the call that needs it raises a `TypeError`
+        that shows the line.
+
+    Examples:
+        >>> @kernel
+        ... def double(x):
+        ...     return 2 * x
+        >>> double(21)
+        42
+    """
     return _compile(function, fastmath={"contract"})
 
 
@@ -51,74 +92,54 @@ def reduction(function: F) -> F:
     return _compile(function, fastmath={"contract", "reassoc", "nsz"}, forceinline=True)
 
 
-_loaded: dict[tuple[int, int], tuple[Any, ...]] = {}
+def side_by_side(function: F) -> F:
+    """Compile a kernel that is written for one game, and can also play 32 at once.
 
+    It may not branch on a game's own numbers, or index by them. It chooses with `where`, loops
+    while `any_game` needs to, and calls only other such kernels. Each operation is rounded as
+    written, so a game has the same digits alone and in a block.
 
-def _load(compiled: Any, signature: tuple[Any, ...]) -> tuple[Any, ...]:
-    key = id(compiled), id(signature)  # Hashing Numba's types would cost more than most kernels.
-    if key not in _loaded:
-        function = compiled.compile(signature)
-        result = compiled.overloads[signature]
-        code = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-        _loaded[key] = function, code, compiled, signature
-    return _loaded[key]
+    Args:
+        function: A learner's rule, or its helper.
 
+    Returns:
+        The compiled function.
 
-def entry(compiled: Any, signature: tuple[Any, ...]) -> Kernel:
-    """The kernel as a Python function that trusts its arguments to have these types.
-
-    The signature must be a constant, since it is remembered by its identity.
+    Examples:
+        >>> @side_by_side
+        ... def positive_part(x):
+        ...     return where(x > 0, x, 0.0)
+        >>> positive_part(-2.0)
+        0.0
     """
-    return _load(compiled, signature)[0]
+    compiled = _compile(function, fastmath=False, forceinline=True)
+    compiled.side_by_side = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    return compiled
 
 
-def address(compiled: Any, signature: tuple[Any, ...]) -> int:
-    """Where the kernel's machine code lies in this process. Never store it."""
-    return _load(compiled, signature)[1]
+def is_side_by_side(compiled: object) -> bool:
+    return getattr(compiled, "side_by_side", False)
 
 
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """Zeros that start on a cache line, and share none with an array of another thread."""
-    size = math.prod(shape)
-    memory = np.zeros(size + 16)
-    start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + size].reshape(shape)
+def sum_over_experts(function: F) -> F:
+    """A `side_by_side` kernel of sums along its first argument, in an order that only N decides.
 
+    They run in order wherever games can go side by side, and as a `reduction` for more experts.
+    """
+    twin = FunctionType(function.__code__, function.__globals__)
+    twin.__qualname__ = f"{function.__qualname__}_reordered"
+    in_order, reordered = side_by_side(function), reduction(twin)
 
-def caller(signature: tuple[Any, ...]) -> Kernel:
-    """Make `call(address, arguments)`, by which a kernel runs any kernel of this signature."""
+    def either(*arguments: Any) -> Any:
+        if len(arguments[0]) <= MAX_EXPERTS_SIDE_BY_SIDE:
+            return in_order(*arguments)
+        return reordered(*arguments)
 
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        convention = context.call_conv
-        pointer = convention.get_function_type(types.none, signature).as_pointer()
-        function = builder.inttoptr(values[0], pointer)
-        arguments = cgutils.unpack_tuple(builder, values[1])
-        status, _ = convention.call_function(builder, function, types.none, signature, arguments)
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return context.get_dummy_value()
+    def ordered(*arguments: Any) -> Any:
+        return in_order(*arguments)
 
-    @intrinsic
-    def call(_: Any, target: Any, arguments: Any) -> Any:
-        return types.none(types.intp, types.Tuple(signature)), generate
+    @overload(either, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+    def choose(*arguments: Any) -> Any:
+        return ordered if holds_lanes(arguments[0]) else either
 
-    return call
-
-
-@intrinsic
-def call_python(_: Any, function_id: Any, argument: Any) -> Any:
-    """From a kernel, call the living Python function with this `id`. Its errors pass through."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        python = context.get_python_api(builder)
-        lock = python.gil_ensure()
-        number = python.long_from_ssize_t(values[1])
-        result = python.call_function_objargs(builder.inttoptr(values[0], python.pyobj), [number])
-        python.decref(number)
-        python.decref(result)
-        python.gil_release(lock)
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
-            context.call_conv.return_exc(builder)
-        return context.get_dummy_value()
-
-    return types.none(types.intp, types.intp), generate
+    return either  # type: ignore[return-value]

@@ -5,13 +5,17 @@ Both are good to two units in the last place. The coefficients are Chebyshev fit
 
 import numpy as np
 
-from .compiled import inline
+from .compiled import fma, side_by_side, where
+from .jit.primitives import from_bits, to_bits
 
 LOG2_E = 1.4426950408889634
 LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 # Adding this rounds to an integer, which lands in the low bits already biased as an exponent.
 ROUNDER = 1.5 * 2.0**52 + 1023
-SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
+MANTISSA_BITS = np.uint64(52)
+ONE_BITS, SQRT_HALF_BITS = np.uint64(0x3FF0000000000000), np.uint64(0x3FE6A09E667F3BCD)
+# The low bits of 2⁵² count in ones, so a small integer put there is read as a float.
+INTEGER_BITS = np.uint64(0x4330000000000000)
 # Smaller values would soon be subnormal, which some processors multiply a hundred times slower.
 UNDERFLOW = -690.0
 
@@ -40,27 +44,29 @@ L = (
 )
 
 
-@inline
+@side_by_side
 def exp(x: float) -> float:
     """e^x for x ≤ 709, and exactly 0 below `UNDERFLOW`."""
-    rounded = x * LOG2_E + ROUNDER
+    rounded = fma(x, LOG2_E, ROUNDER)
     k = rounded - ROUNDER
-    r = x - k * LN2_HIGH - k * LN2_LOW
+    r = fma(k, -LN2_LOW, fma(k, -LN2_HIGH, x))
     r2 = r * r
-    even = E[0] + r2 * (E[2] + r2 * (E[4] + r2 * (E[6] + r2 * E[8])))
-    odd = E[1] + r2 * (E[3] + r2 * (E[5] + r2 * (E[7] + r2 * E[9])))
-    power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    value = power + power * (r + r2 * (even + r * odd))
-    return 0.0 if x < UNDERFLOW else value
+    even = fma(r2, fma(r2, fma(r2, fma(r2, E[8], E[6]), E[4]), E[2]), E[0])
+    odd = fma(r2, fma(r2, fma(r2, fma(r2, E[9], E[7]), E[5]), E[3]), E[1])
+    power = from_bits(to_bits(rounded) << MANTISSA_BITS)
+    return where(x < UNDERFLOW, 0.0, fma(power, fma(r2, fma(r, odd, even), r), power))
 
 
-@inline
+@side_by_side
 def log(x: float) -> float:
     """The natural logarithm of a finite x ≥ 2.3e-308."""
-    bits = np.float64(x).view(np.int64)
-    k = (bits - SQRT_HALF_BITS) >> 52
-    f = np.int64(bits - (k << 52)).view(np.float64) - 1.0
+    bits = to_bits(x)
+    biased = (bits + (ONE_BITS - SQRT_HALF_BITS)) >> MANTISSA_BITS
+    k = from_bits(biased | INTEGER_BITS) - (2.0**52 + 1023)
+    f = from_bits(bits + ONE_BITS - (biased << MANTISSA_BITS)) - 1.0
     s = f / (2.0 + f)
     z = s * s
-    tail = z * (L[0] + z * (L[1] + z * (L[2] + z * (L[3] + z * (L[4] + z * (L[5] + z * L[6]))))))
-    return k * LN2_HIGH + (f - s * (f - tail) + k * LN2_LOW)
+    z2 = z * z
+    even = fma(z2, fma(z2, fma(z2, L[6], L[4]), L[2]), L[0])
+    odd = fma(z2, fma(z2, L[5], L[3]), L[1])
+    return fma(k, LN2_HIGH, fma(k, LN2_LOW, fma(s, fma(z, fma(z, odd, even), -f), f)))

@@ -1,49 +1,117 @@
 """A compiled learner: a thin, stateful shell around one kernel."""
 
+import inspect
 from typing import Any, ClassVar
 
 import numpy as np
-from numba import types
 from numpy.typing import ArrayLike
 
 from . import checks
-from .compiled import MATRIX, VECTOR, Floats, Kernel, address, aligned, caller, entry, kernel
+from .adapters import is_randomised
+from .compiled import Floats, Kernel, State, Vector, kernel
+from .jit.cache import is_built_in
+from .jit.calls import address, caller, entry
+from .jit.layout import Matrix, aligned, signature
 from .policy import Policy
+from .settings import Fixed, settings_repr
 from .vectors import within
 
-RULE = (types.int64, VECTOR, MATRIX, VECTOR, VECTOR)
-call_rule = caller(RULE)
-_ADVANCE = (types.intp, *RULE)
+SHELL = ("weights", "update", "reset")
+
+
+def any_rule(
+    rounds: int, scalars: Vector, vectors: Matrix, losses: Vector, weights: Vector
+) -> None:
+    """What every rule looks like to its callers."""
+
+
+RULE = signature(any_rule)
+call_rule = caller(any_rule)
+
+
+class _Option(Fixed):
+    def is_settled(self, instance: Any) -> bool:
+        """A subclass that plays in Python may read its own options as it goes."""
+        owner = next(kind for kind in type(instance).__mro__ if vars(kind).get(self.name) is self)
+        return "_rule" in vars(instance) and (is_built_in(owner) or is_compiled(instance))
 
 
 class Learner(Policy):
     """A learner whose `rule` is a kernel, so that games against it never leave compiled code.
 
-    `rule(rounds, scalars, vectors, losses, weights)` takes in the losses of round number `rounds`,
-    counted from 1, and turns `weights`, which were just played, into those of the next round.
-    Its whole state is `scalars`, which start as the numbers given to this constructor, and
-    `vectors`, which are `n_vectors` rows of zeros with a column for each expert.
+    `rule(rounds, state, losses, weights)` takes in the losses of round number `rounds`, counted
+    from 1, and turns `weights`, which were just played, into those of the next round. Its `state`
+    is annotated with a subclass of `State`. In its place a rule may take two plain arrays:
+    `scalars`, and `vectors`, which are `n_vectors` rows of zeros with a column for each expert.
+
+    Args:
+        n_experts: The number of experts.
+        *initial: The `State` at the start of a game, or the numbers that `scalars` start as.
+
+    Raises:
+        TypeError: If the rule cannot be compiled. The message shows the line.
+
+    Examples:
+        >>> class Tally(State):
+        ...     totals: Vector
+        >>> @kernel
+        ... def inverse(rounds, state: Tally, losses, weights):
+        ...     state.totals += losses
+        ...     weights[:] = 1 / (1 + state.totals)
+        ...     weights /= weights.sum()
+        >>> class Inverse(Learner):
+        ...     rule = inverse
+        ...     def __init__(self, n_experts):
+        ...         super().__init__(n_experts, Tally())
+        >>> learner = Inverse(2)
+        >>> learner.update([1, 0])
+        >>> learner.weights.round(2)
+        array([0.33, 0.67])
     """
 
     rule: ClassVar[Kernel]
-    n_vectors: ClassVar[int] = 1
+    n_vectors: int = 1
+    n_experts: Any = _Option()
     #: Whether the weights depend on the summed losses and the round alone. One call of `rule` on a
     #: fresh state, with the sums as its losses, then gives the weights of any position.
     path_independent: ClassVar[bool] = False
 
-    def __init__(self, n_experts: int, *scalars: float) -> None:
+    def __init_subclass__(cls) -> None:
+        if "rule" in vars(cls) and "path_independent" not in vars(cls):
+            cls.path_independent = False  # What was true of the old rule says nothing of the new.
+        for name in list(inspect.signature(cls.__init__).parameters)[1:]:
+            if not any(name in vars(kind) for kind in cls.__mro__):
+                setattr(cls, name, option := _Option())
+                option.__set_name__(cls, name)
+
+    def __init__(self, n_experts: int, *initial: Any) -> None:
         super().__init__(n_experts)
-        self.initial_scalars = scalars
+        self._names: type[State] | None = None
+        if len(initial) == 1 and isinstance(initial[0], State):
+            self._names = type(initial[0])
+            self.n_vectors = max(self.n_vectors, len(initial[0].vectors))
+            initial = tuple(initial[0].scalars.tolist())
+        self.initial_scalars = initial
         self._link()
-        self.reset()
+        Learner.reset(self)
+        if not is_randomised(self) and "reset" in overridden(self):
+            self.reset()
 
     @property
     def weights(self) -> Floats:
+        """The probability vector for the coming round."""
         return self._weights.copy()
 
+    @property
+    def state(self) -> Any:
+        """A copy of the `State` that the rule has reached, or None if it has no names."""
+        return self._names and self._names.over(self._scalars.copy(), self._vectors.copy())
+
     def update(self, losses: ArrayLike) -> None:
+        """Learn from one round's losses, one in [0, 1] for each expert."""
         values = checks.floats("losses", losses)
-        if values.shape != self._weights.shape or not self._advance(
+        advance = self._advance if self._trusted else self._advance_checked
+        if values.shape != self._weights.shape or not advance(
             self._rule, self.rounds + 1, self._scalars, self._vectors, values, self._weights
         ):
             checks.array("losses", values, self._weights.shape, 0, 1)
@@ -51,6 +119,7 @@ class Learner(Policy):
         self._informed = True
 
     def reset(self) -> None:
+        """Forget every round."""
         self.rounds = 0
         self._scalars = np.array(self.initial_scalars, dtype=np.float64)
         self._vectors = aligned((self.n_vectors, self.n_experts))
@@ -60,11 +129,22 @@ class Learner(Policy):
         self._copies = []
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}(n_experts={self.n_experts})"
+        return settings_repr(self)
+
+    def _advance_checked(self, rule: int, rounds: int, *arrays: Floats) -> bool:
+        """A user's rule works on copies, which are kept only if its weights are a distribution."""
+        scalars, vectors, losses, weights = (array.copy() for array in arrays)
+        if not self._advance(rule, rounds, scalars, vectors, losses, weights):
+            return False
+        name = f"{type(self).__name__} in round {rounds + 1}: learner.weights"
+        self._weights = checks.distribution(name, weights, len(weights))
+        self._scalars, self._vectors = scalars, vectors
+        return True
 
     def _link(self) -> None:
         self._rule = address(type(self).rule, RULE)
-        self._advance = entry(_advance, _ADVANCE)
+        self._trusted = is_built_in(type(self).rule)
+        self._advance = entry(_advance)
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("_rule", "_advance")}
@@ -76,17 +156,23 @@ class Learner(Policy):
         self._link()
 
 
+def overridden(learner: Learner) -> list[str]:
+    """The members of the shell that a subclass has replaced, and that the kernel would ignore."""
+    return [
+        name
+        for name in SHELL
+        if getattr(type(learner), name) is not getattr(Learner, name) or name in vars(learner)
+    ]
+
+
 def is_compiled(learner: object) -> bool:
-    """Whether the kernel tells the whole story: a subclass may override the shell around it."""
-    return isinstance(learner, Learner) and all(
-        getattr(type(learner), name) is getattr(Learner, name) and name not in vars(learner)
-        for name in ("weights", "update", "reset")
-    )
+    """Whether the kernel tells the whole story."""
+    return isinstance(learner, Learner) and not overridden(learner)
 
 
 @kernel
 def _advance(
-    rule: int, rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats
+    rule: int, rounds: int, scalars: Vector, vectors: Matrix, losses: Vector, weights: Vector
 ) -> bool:
     if not within(losses, 0.0, 1.0):
         return False

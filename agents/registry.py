@@ -4,19 +4,29 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
+import numpy as np
+
 from . import checks, learners
+from .adapters import for_one_game, is_randomised, takes
 from .compiled import Floats
 from .copies import private_copy
 from .policy import Policy
-
-_class_signature: Any = lru_cache(64)(inspect.signature)
+from .protocols import LearnerLike
 
 
 def learner_names() -> list[str]:
-    """The names that `make_learner` knows."""
+    """The names of the built-in learners.
+
+    Returns:
+        Each name that `make_learner` and `learner=` know, in alphabetical order.
+
+    Examples:
+        >>> learner_names()[:3]
+        ['abnormal', 'adacarl', 'adahedge']
+    """
     return list(_names())
 
 
@@ -43,7 +53,18 @@ def _built_in(name: str) -> Any:
 
 
 def make_learner(name: str, n_experts: int, **options: Any) -> Policy:
-    """A new learner.
+    """Make a learner by its name.
+
+    Args:
+        name: One of `learner_names()`, or your own class as `module:Class`.
+        n_experts: The number of experts.
+        **options: The class's own, such as `rate`.
+
+    Returns:
+        A learner that has seen no round.
+
+    Raises:
+        ValueError: If the name is unknown, or an option is out of range.
 
     Examples:
         >>> make_learner("carl", 4, rate=1.0).weights
@@ -52,35 +73,73 @@ def make_learner(name: str, n_experts: int, **options: Any) -> Policy:
     return learner_class(name)(n_experts, **options)
 
 
-def fresh_learner(learner: Any, n_experts: int, horizon: int) -> Any:
-    """A private, reset learner for one game, from a name, a class or an object.
-
-    A class is called with the number of experts, and with `horizon` if it has that parameter.
-    """
-    if isinstance(learner, str):
-        learner = learner_class(learner)
-    if callable(learner) and (inspect.isclass(learner) or not hasattr(learner, "update")):
-        signature = _class_signature if inspect.isclass(learner) else inspect.signature
-        wants_horizon = "horizon" in signature(learner).parameters
-        made = learner(n_experts, horizon=horizon) if wants_horizon else learner(n_experts)
-    else:
-        made = private_copy(learner)
-    if hasattr(made, "reset"):
-        made.reset()
-    if not all(hasattr(made, name) for name in ("weights", "update", "reset")):
-        raise TypeError(
-            f"learner must be a name, or an object with weights, update and reset, got {made!r}"
-        )
+def fresh_learner(learner: LearnerLike, n_experts: int, horizon: int) -> Any:
+    """A private, reset learner for one game, whose first weights have been checked."""
+    made = unchecked_learner(learner, n_experts, horizon)
     checked_weights(made, n_experts)
     return made
 
 
+def unchecked_learner(learner: LearnerLike, n_experts: int, horizon: int) -> Any:
+    """A private, reset learner with one game's `weights`, and a `reset` that needs no argument."""
+    made = build_learner(learner, n_experts, horizon)
+    if not all(hasattr(made, name) for name in ("update", "reset")):
+        raise _not_a_learner(made)
+    rows = batch_size(learner, made)
+    if rows or is_randomised(made):
+        made = for_one_game(made, rows)
+    made.reset()
+    if not hasattr(made, "weights"):
+        raise _not_a_learner(made)
+    return made
+
+
+def build_learner(learner: LearnerLike, n_experts: int, horizon: int, n_games: int = 1) -> Any:
+    """A copy of an object, or what a class makes. It is told `horizon` and `n_games` if it asks."""
+    given = _resolved(learner)
+    if not is_maker(given):
+        return private_copy(given)
+    offered = {"horizon": horizon, "n_games": n_games}
+    return given(n_experts, **{name: offered[name] for name in offered if takes(given, name)})
+
+
+def is_maker(learner: object) -> bool:
+    """Whether it is a class or a function that makes learners, and not one itself."""
+    return callable(learner) and (inspect.isclass(learner) or not hasattr(learner, "update"))
+
+
+def takes_n_games(learner: LearnerLike) -> bool:
+    """Whether it is a class or function that makes a learner for any number of games."""
+    given = _resolved(learner)
+    return is_maker(given) and takes(given, "n_games")
+
+
+def batch_size(learner: LearnerLike, made: Any, n_games: int = 1) -> int | None:
+    """How many games the result of `build_learner` plays at once; None for a plain learner."""
+    if takes_n_games(learner):
+        return n_games
+    if not takes(type(made), "n_games"):
+        return None
+    if hasattr(made, "n_games"):  # An object has the size that it was made with.
+        return made.n_games
+    if not hasattr(made, "weights") and not is_randomised(made):
+        made.reset()
+    return len(made.weights) if np.ndim(getattr(made, "weights", 0)) == 2 else None
+
+
+def _resolved(learner: LearnerLike) -> Any:
+    return learner_class(learner) if isinstance(learner, str) else learner
+
+
+def _not_a_learner(made: object) -> TypeError:
+    return TypeError(
+        f"learner must be a name, or an object with weights, update and reset, got {made!r}"
+    )
+
+
 def checked_weights(learner: Any, n_experts: int) -> Floats:
     """The weights of a learner that may be a user's. They may share its memory."""
-    weights = checks.array("learner.weights", learner.weights, (n_experts,), -1e-9)
-    if abs(weights.sum() - 1) > 1e-5:
-        raise ValueError(f"learner.weights must sum to 1, but they sum to {weights.sum()}")
-    return weights
+    return checks.distribution("learner.weights", learner.weights, n_experts)
 
 
 def learner_label(learner: Any) -> str:

@@ -1,6 +1,6 @@
 """The scaled complementary error function as a polynomial, so that it vectorises."""
 
-from .compiled import inline
+from .compiled import fma, side_by_side
 
 # (x + 4) erfcx(x), in powers of (x − 4) / (x + 4): a Chebyshev fit.
 C = (
@@ -31,14 +31,14 @@ C = (
 )
 
 
-@inline
+@side_by_side
 def erfcx(x: float) -> float:
     """exp(x²) erfc(x) for a finite x ≥ 0, to a few units in the last place."""
     inverse = 1.0 / (x + 4.0)
     t = (x - 4.0) * inverse
     u = t * t
-    even = C[12] + u * (C[14] + u * (C[16] + u * (C[18] + u * (C[20] + u * C[22]))))
-    odd = C[13] + u * (C[15] + u * (C[17] + u * (C[19] + u * (C[21] + u * C[23]))))
-    even = C[0] + u * (C[2] + u * (C[4] + u * (C[6] + u * (C[8] + u * (C[10] + u * even)))))
-    odd = C[1] + u * (C[3] + u * (C[5] + u * (C[7] + u * (C[9] + u * (C[11] + u * odd)))))
-    return (even + t * odd) * inverse
+    even = fma(u, fma(u, fma(u, fma(u, fma(u, C[22], C[20]), C[18]), C[16]), C[14]), C[12])
+    odd = fma(u, fma(u, fma(u, fma(u, fma(u, C[23], C[21]), C[19]), C[17]), C[15]), C[13])
+    even = fma(u, fma(u, fma(u, fma(u, fma(u, fma(u, even, C[10]), C[8]), C[6]), C[4]), C[2]), C[0])
+    odd = fma(u, fma(u, fma(u, fma(u, fma(u, fma(u, odd, C[11]), C[9]), C[7]), C[5]), C[3]), C[1])
+    return fma(t, odd, even) * inverse

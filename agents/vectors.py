@@ -1,123 +1,140 @@
-"""The loops over experts that kernels share, written so that they vectorise."""
-
-from typing import Any
+"""The loops over experts that kernels share. Each serves one game, or many side by side."""
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from .compiled import Floats, inline, reduction
+from .compiled import (
+    Real,
+    Vector,
+    all_games,
+    any_game,
+    shared,
+    side_by_side,
+    sum_over_experts,
+    where,
+)
 from .elementary import exp
+from .jit.primitives import is_wide, smaller
 
 
-@intrinsic
-def smaller(_: Any, first: Any, second: Any) -> Any:
-    """`min` of two floats that are not NaN. A running `min` of Python's does not vectorise."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        double = ir.DoubleType()
-        binary = ir.FunctionType(double, [double, double])
-        minimum = builder.module.declare_intrinsic("llvm.minnum", [double], binary)
-        return builder.call(minimum, values, fastmath=("nnan", "nsz"))
-
-    return types.float64(types.float64, types.float64), generate
-
-
-@reduction
-def total(values: Floats) -> float:
+@sum_over_experts
+def total(values: Vector) -> Real:
     result = 0.0
     for i in range(len(values)):
         result += values[i]
     return result
 
 
-@reduction
-def dot(first: Floats, second: Floats) -> float:
+@sum_over_experts
+def dot(first: Vector, second: Vector) -> Real:
     result = 0.0
     for i in range(len(first)):
         result += first[i] * second[i]
     return result
 
 
-@inline
-def least(values: Floats) -> float:
+@side_by_side
+def least(values: Vector) -> Real:
     result = np.inf
     for i in range(len(values)):
         result = smaller(result, values[i])
     return result
 
 
-@inline
-def greatest(values: Floats) -> float:
+@side_by_side
+def greatest(values: Vector) -> Real:
     result = np.inf
     for i in range(len(values)):
         result = smaller(result, -values[i])
     return -result
 
 
-@inline
-def position(values: Floats, value: float) -> int:
-    """The first index at which `value` stands, or the last index."""
-    last = len(values) - 1
-    for i in range(last):
-        if values[i] == value:
-            return i
-    return last
+@side_by_side
+def position(values: Vector, value: Real) -> Real:
+    """The first index at which `value` stands, or the last index, as a float."""
+    found = len(values) - 1.0
+    if is_wide(values):
+        for i in range(len(values) - 2, -1, -1):
+            found = where(values[i] == value, i, found)
+        return found
+    for i in range(len(values) - 1):  # A game by itself can stop early.
+        if any_game(values[i] == value):
+            return float(i)
+    return found
 
 
-@inline
-def within(values: Floats, low: float, high: float) -> bool:
-    """Whether every value lies in [low, high]. NaN does not."""
-    inside = 0
+@side_by_side
+def value_at(values: Vector, index: Real) -> Real:
+    """`values[index]`, where each game may have its own index."""
+    if not is_wide(index):
+        return values[int(shared(index))]
+    value = 0.0
     for i in range(len(values)):
-        inside += (values[i] >= low) & (values[i] <= high)
-    return inside == len(values)
+        value = where(index == i, values[i], value)
+    return value
 
 
-@inline
-def fill(values: Floats, value: float) -> None:
+@side_by_side
+def set_at(values: Vector, index: Real, value: Real) -> None:
+    """`values[index] = value`, where each game may have its own index."""
+    if not is_wide(index):
+        values[int(shared(index))] = value
+        return
+    for i in range(len(values)):
+        values[i] = where(index == i, value, values[i])
+
+
+@side_by_side
+def within(values: Vector, low: float, high: float) -> bool:
+    """Whether every value of every game lies in [low, high]. NaN does not."""
+    inside = True
+    for i in range(len(values)):
+        inside &= (values[i] >= low) & (values[i] <= high)
+    return all_games(inside)
+
+
+@side_by_side
+def fill(values: Vector, value: Real) -> None:
     for i in range(len(values)):
         values[i] = value
 
 
-@inline
-def copy(source: Floats, target: Floats) -> None:
+@side_by_side
+def copy(source: Vector, target: Vector) -> None:
     for i in range(len(source)):
         target[i] = source[i]
 
 
-@inline
-def normalise(weights: Floats) -> float:
+@side_by_side
+def normalise(weights: Vector) -> Real:
     """Scale non-negative weights to sum to 1, uniform if all vanish. Returns their old sum."""
     mass = total(weights)
-    if mass < 1e-300:
-        fill(weights, 1.0 / len(weights))
-    else:
-        scale = 1.0 / mass
+    scale = 1.0 / mass
+    for i in range(len(weights)):
+        weights[i] *= scale
+    if any_game(mass < 1e-300):
         for i in range(len(weights)):
-            weights[i] *= scale
+            weights[i] = where(mass < 1e-300, 1.0 / len(weights), weights[i])
     return mass
 
 
-@inline
-def add_losses(gaps: Floats, losses: Floats) -> float:
-    """Bring G = L − min L up to date, and return the rise of min L.
+@side_by_side
+def add_losses(lags: Vector, losses: Vector) -> Real:
+    """Bring the lags G = L − min L up to date, and return the rise of min L.
 
     Keeping G and not L spares the contenders the rounding error of a large sum.
     """
     rise = np.inf
-    for i in range(len(gaps)):
-        gaps[i] += losses[i]
-        rise = smaller(rise, gaps[i])
-    for i in range(len(gaps)):
-        gaps[i] -= rise
+    for i in range(len(lags)):
+        lags[i] += losses[i]
+        rise = smaller(rise, lags[i])
+    for i in range(len(lags)):
+        lags[i] -= rise
     return rise
 
 
-@inline
-def exponential_weights(gaps: Floats, eta: float, weights: Floats) -> float:
+@side_by_side
+def exponential_weights(lags: Vector, eta: Real, weights: Vector) -> Real:
     """Set w ∝ exp(−η G), and return the sum of exp(−η G)."""
-    for i in range(len(gaps)):
-        weights[i] = exp(-eta * gaps[i])
+    for i in range(len(lags)):
+        weights[i] = exp(-eta * lags[i])
     return normalise(weights)

@@ -8,13 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..compiled import Floats, inline, kernel
+from ..compiled import Floats, Real, State, Vector, inline, kernel
 from ..learner import Learner
 from ..vectors import add_losses, normalise
 from .regularizer import DEGREE, as_regularizer
 
-RATE, LEVEL, PIECES = 0, 1, 2
 WIDTH = DEGREE + 2
+
+
+class FtrlState(State):
+    rate: Real
+    level: Real  # The last multiplier that made the weights sum to 1.
+    pieces: Floats
+    lags: Vector
+    hints: Vector  # The piece in which each expert's weight last lay.
 
 
 @inline
@@ -35,7 +42,7 @@ def inverse_slope(pieces: Floats, y: float, hint: int) -> tuple[float, float, in
 
 @kernel
 def ftrl_weights(
-    pieces: Floats, gaps: Floats, eta: float, level: float, hints: Floats, weights: Floats
+    pieces: Floats, lags: Floats, eta: float, level: float, hints: Floats, weights: Floats
 ) -> float:
     """Set w = (f′)⁻¹(level − η G) with the level that makes Σw = 1, by Newton's method."""
     # At the ends of the table every weight is below 1/N, or the leader's is 1.
@@ -44,9 +51,9 @@ def ftrl_weights(
     level = min(max(level, low), high)
     for _ in range(500):
         mass = slope = 0.0
-        for i in range(len(gaps)):
+        for i in range(len(lags)):
             weights[i], change, hints[i] = inverse_slope(
-                pieces, level - eta * gaps[i], int(hints[i])
+                pieces, level - eta * lags[i], int(hints[i])
             )
             mass, slope = mass + weights[i], slope + change
         low, high = (low, level) if mass > 1.0 else (level, high)
@@ -64,20 +71,28 @@ def ftrl_weights(
 
 
 @kernel
-def ftrl(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    gaps, eta = vectors[0], scalars[RATE] / math.sqrt(rounds)
-    add_losses(gaps, losses)
-    scalars[LEVEL] = ftrl_weights(scalars[PIECES:], gaps, eta, scalars[LEVEL], vectors[1], weights)
+def ftrl(rounds: int, state: FtrlState, losses: Vector, weights: Vector) -> None:
+    add_losses(state.lags, losses)
+    eta = state.rate / math.sqrt(rounds)
+    state.level = ftrl_weights(state.pieces, state.lags, eta, state.level, state.hints, weights)
 
 
 class FTRL(Learner):
-    """The weights that minimise w · L + Σ f(wᵢ) / η.
+    """The weights that minimise w · L + Σ f(wᵢ) / η, where L is the summed losses.
+
+    Hedge and CARL are two choices of f. `local_norm` gives the regret bound of any other, run by
+    run. Choose it to try a regulariser of your own at compiled speed.
+
+    Orabona (2019), "A modern introduction to online learning", chapter 7.
 
     Args:
-        n_experts: N.
+        n_experts: The number of experts, N.
         regularizer: The function f, a `Regularizer`, or "hedge" or "carl" for theirs.
         rate: A number, for η = rate / √s after s rounds, or a function from s to η. A function
             is called from Python each round.
+
+    Raises:
+        ValueError: If f is not smooth and strictly convex on (0, 1), or the rate is not positive.
 
     Examples:
         >>> learner = FTRL(2, lambda x: x * x, rate=1)
@@ -87,7 +102,6 @@ class FTRL(Learner):
     """
 
     rule = ftrl
-    n_vectors = 2
     path_independent = True
 
     def __new__(cls, n_experts: Any = None, regularizer: Any = None, rate: Any = None) -> "FTRL":
@@ -97,7 +111,7 @@ class FTRL(Learner):
         self, n_experts: int, regularizer: Any, rate: float | Callable[[int], float] = 1.0
     ) -> None:
         self.regularizer, self.rate = as_regularizer(regularizer), rate
-        super().__init__(n_experts, self.eta(1), 0.0, *self.regularizer.pieces.ravel().tolist())
+        super().__init__(n_experts, FtrlState(rate=self.eta(1), pieces=self.regularizer.pieces))
 
     def eta(self, rounds: int) -> float:
         """The rate after this many rounds."""
@@ -111,5 +125,6 @@ class ScheduledFTRL(FTRL):
     """What `FTRL` makes when its rate is a function."""
 
     def update(self, losses: ArrayLike) -> None:
-        self._scalars[RATE] = self.eta(self.rounds + 1) * math.sqrt(self.rounds + 1)
+        state = FtrlState.over(self._scalars, self._vectors)
+        state.rate = self.eta(self.rounds + 1) * math.sqrt(self.rounds + 1)
         super().update(losses)

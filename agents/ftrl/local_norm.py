@@ -10,6 +10,7 @@ from .. import checks
 from ..compiled import Floats, kernel
 from ..learners.carl import CARL
 from ..learners.hedge import Hedge
+from ..protocols import LearnerLike
 from ..registry import fresh_learner, learner_label
 from .ftrl import FTRL, ftrl_weights, inverse_slope
 
@@ -45,18 +46,34 @@ class LocalNorm:
 
 @kernel
 def solve_rows(
-    pieces: Floats, gaps: Floats, etas: Floats, hints: Floats, weights: Floats, norms: Floats
+    pieces: Floats, lags: Floats, etas: Floats, hints: Floats, weights: Floats, norms: Floats
 ) -> None:
-    """The weights, and 1 / f″ at them, for each row of gaps."""
+    """The weights, and 1 / f″ at them, for each row of lags."""
     level = 0.0
-    for t in range(len(gaps)):
-        level = ftrl_weights(pieces, gaps[t], etas[t], level, hints, weights[t])
+    for t in range(len(lags)):
+        level = ftrl_weights(pieces, lags[t], etas[t], level, hints, weights[t])
         for i in range(len(hints)):
-            norms[t, i] = inverse_slope(pieces, level - etas[t] * gaps[t, i], int(hints[i]))[1]
+            norms[t, i] = inverse_slope(pieces, level - etas[t] * lags[t, i], int(hints[i]))[1]
 
 
-def local_norm(learner: Any, losses: ArrayLike) -> LocalNorm:
-    """The terms for Hedge, CARL or any `FTRL`, started afresh on losses of shape (T, N)."""
+def local_norm(learner: LearnerLike, losses: ArrayLike) -> LocalNorm:
+    """Split the regret bound of one run of FTRL into its terms.
+
+    Args:
+        learner: Hedge, CARL or any `FTRL`, as a name, class or object. It starts afresh.
+        losses: A row for each round, and a column for each expert, in [0, 1].
+
+    Returns:
+        The regret and each term of its bound, round by round.
+
+    Raises:
+        ValueError: For any other learner, or a regulariser that is infinite at 0 or 1.
+
+    Examples:
+        >>> terms = local_norm("carl", [[1, 0], [0, 1], [1, 0]])
+        >>> bool((terms.regret <= terms.bound).all())
+        True
+    """
     table = checks.array("losses", losses, (None, None), 0, 1)
     horizon, n = table.shape
     ftrl = _as_ftrl(fresh_learner(learner, n, horizon))
@@ -68,20 +85,20 @@ def local_norm(learner: Any, losses: ArrayLike) -> LocalNorm:
     def f(weights: Any) -> Floats:
         return (ftrl.regularizer(weights) - origin).sum(axis=-1)
 
-    def solve(gaps: Floats, etas: Floats) -> tuple[Floats, Floats]:
-        weights, norms = np.empty((2, *gaps.shape))
-        solve_rows(pieces, gaps, etas, np.zeros(n), weights, norms)
+    def solve(lags: Floats, etas: Floats) -> tuple[Floats, Floats]:
+        weights, norms = np.empty((2, *lags.shape))
+        solve_rows(pieces, lags, etas, np.zeros(n), weights, norms)
         return weights, norms
 
     etas = np.array([ftrl.eta(max(rounds, 1)) for rounds in range(horizon + 1)])
     totals = np.vstack([np.zeros(n), table.cumsum(axis=0)])
-    gaps = totals - totals.min(axis=1, keepdims=True)
-    weights, norms = solve(gaps, etas)
-    played, (ahead, _) = weights[:-1], solve(gaps[1:], etas[:-1])
+    lags = totals - totals.min(axis=1, keepdims=True)
+    weights, norms = solve(lags, etas)
+    played, (ahead, _) = weights[:-1], solve(lags[1:], etas[:-1])
     return LocalNorm(
         regret=(played * table).sum(axis=1).cumsum() - totals[1:].min(axis=1),
         penalty=f([1.0]) / etas[1:] - f(played[0]) / etas[0],
-        stability=((played - ahead) * gaps[1:]).sum(axis=1) + (f(played) - f(ahead)) / etas[:-1],
+        stability=((played - ahead) * lags[1:]).sum(axis=1) + (f(played) - f(ahead)) / etas[:-1],
         curvature=etas[:-1] / 2 * ((table - 0.5) ** 2 * norms[:-1]).sum(axis=1),
         rate_change=-np.diff(1 / etas) * f(weights[1:]),
     )
@@ -90,7 +107,18 @@ def local_norm(learner: Any, losses: ArrayLike) -> LocalNorm:
 def implied_rates(weights: ArrayLike) -> Floats:
     """√(log(1 / wᵢ(t)) / t), the rate at which CARL acts like Hedge for each expert.
 
-    `weights` has a row for each round from the first. A weight of 0 gives an infinite rate.
+    Args:
+        weights: A row for each round from the first, and a column for each expert.
+
+    Returns:
+        The rates, in the same shape. A weight of 0 gives an infinite rate.
+
+    Raises:
+        ValueError: If a weight is outside [0, 1].
+
+    Examples:
+        >>> implied_rates([[0.5, 0.5]]).round(3)
+        array([[0.833, 0.833]])
     """
     weights = checks.array("weights", weights, (None, None), 0, 1 + 1e-9)
     with np.errstate(divide="ignore"):
@@ -99,7 +127,9 @@ def implied_rates(weights: ArrayLike) -> Floats:
 
 def _as_ftrl(learner: Any) -> FTRL:
     if type(learner) is Hedge:
-        return FTRL(learner.n_experts, "hedge", learner.initial_scalars[0] or 1.0)
+        rate = learner.state.rate or 1.0
+        fall = 0.0 if learner.eta else 0.5
+        return FTRL(learner.n_experts, "hedge", lambda s: rate / (s + learner.offset) ** fall)
     if type(learner) is CARL:
         return FTRL(learner.n_experts, "carl", learner.rate)
     if not isinstance(learner, FTRL):

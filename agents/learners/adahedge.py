@@ -2,44 +2,63 @@
 
 import math
 
-from ..compiled import Floats, inline, kernel
-from ..elementary import exp
+from .. import checks
+from ..compiled import Real, State, Vector, side_by_side, where
+from ..elementary import exp, log
 from ..learner import Learner
 from ..vectors import add_losses, dot, exponential_weights, total
 
-# Stands in for the infinite rate of the first rounds, whose product with a gap of 0 is NaN.
+# Stands in for the infinite rate of the first rounds, whose product with a lag of 0 is NaN.
 FASTEST = 1e300
 
 
-@inline
-def adahedge_weights(
-    boost: float, state: Floats, gaps: Floats, losses: Floats, weights: Floats
-) -> None:
-    """One round at `boost` times the usual rate. `state` is Δ, η and Σ exp(−η G)."""
-    summed_gap, eta, old_mass = state[0], state[1], state[2]
+class AdaHedgeState(State):
+    summed_gap: Real  # Δ, the sum of the mixability gaps.
+    eta: Real = FASTEST
+    mass: Real  # Σ exp(−η G)
+    lags: Vector
+
+
+@side_by_side
+def mixability_gap(lags: Vector, eta: Real, mass: Real, losses: Vector, weights: Vector) -> Real:
+    """The learner's loss less its mix loss. It updates the lags, and spoils `weights`."""
     own = dot(weights, losses)
-    rise = add_losses(gaps, losses)
-    # The mix loss comes from the gaps, because a weight that has underflowed may still count.
-    for i in range(len(gaps)):
-        weights[i] = exp(-eta * gaps[i])
-    mix_loss = rise - math.log(total(weights) / old_mass) / eta
-    summed_gap += max(own - mix_loss, 0.0)
-    if summed_gap > 0.0:
-        eta = min(boost * math.log(len(gaps)) / summed_gap, FASTEST)
-    state[0], state[1], state[2] = summed_gap, eta, exponential_weights(gaps, eta, weights)
+    rise = add_losses(lags, losses)
+    # The mix loss comes from the lags, because a weight that has underflowed may still count.
+    for i in range(len(lags)):
+        weights[i] = exp(-eta * lags[i])
+    return max(own - (rise - log(total(weights) / mass) / eta), 0.0)
 
 
-@kernel
-def adahedge(
-    rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats
-) -> None:
-    adahedge_weights(1.0, scalars, vectors[0], losses, weights)
+@side_by_side
+def adahedge_weights(boost: float, state: AdaHedgeState, losses: Vector, weights: Vector) -> None:
+    """One round at `boost` times the usual rate."""
+    state.summed_gap += mixability_gap(state.lags, state.eta, state.mass, losses, weights)
+    tuned = min(boost * math.log(len(losses)) / state.summed_gap, FASTEST)
+    state.eta = where(state.summed_gap > 0.0, tuned, state.eta)
+    state.mass = exponential_weights(state.lags, state.eta, weights)
+
+
+@side_by_side
+def adahedge(rounds: int, state: AdaHedgeState, losses: Vector, weights: Vector) -> None:
+    adahedge_weights(1.0, state, losses, weights)
 
 
 class AdaHedge(Learner):
     """w ∝ exp(−η G), with η = log N / Δ, where Δ sums the learner's loss less its mix loss.
 
-    The unit of the losses does not matter.
+    G is each expert's lag. Its regret is of order √(T log N) on any losses, and stays constant once
+    one expert clearly leads. The unit of the losses does not matter. Choose it for Hedge with no
+    rate to tune.
+
+    de Rooij, van Erven, Grünwald and Koolen (2014), "Follow the leader if you can, hedge if you
+    must".
+
+    Args:
+        n_experts: The number of experts, N.
+
+    Raises:
+        ValueError: If it is less than 1.
 
     Examples:
         >>> learner = AdaHedge(2)
@@ -51,4 +70,5 @@ class AdaHedge(Learner):
     rule = adahedge
 
     def __init__(self, n_experts: int) -> None:
-        super().__init__(n_experts, 0.0, FASTEST, n_experts)
+        n_experts = checks.count("n_experts", n_experts, checks.MAX_EXPERTS)
+        super().__init__(n_experts, AdaHedgeState(mass=n_experts))

@@ -5,41 +5,48 @@ import math
 import numpy as np
 
 from .. import checks
-from ..compiled import Floats, inline, kernel
+from ..compiled import Real, State, Vector, shared, side_by_side, where
 from ..elementary import exp
+from ..jit.primitives import from_bits, to_bits
 from ..learner import Learner
 from ..vectors import dot, greatest, normalise
 
 # An expert that has always matched the learner would have an infinite rate.
 NARROWEST = 2.0**-20
-MANTISSA = 2**52 - 1
+MANTISSA, EXPONENT = np.uint64(2**52 - 1), np.uint64(2**64 - 2**52)
 
 
-@inline
-def round_up(x: float, bits: int) -> float:
-    """The next power of two if `bits` is `MANTISSA`, and x itself if it is 0."""
-    return np.int64((np.float64(x).view(np.int64) + bits) & ~bits).view(np.float64)
+class BoaState(State):
+    dyadic: Real
+    regrets: Vector
+    squares: Vector
+    ranges: Vector
+    rates: Vector
 
 
-@kernel
-def boa(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    regrets, squares, ranges, rates = vectors[0], vectors[1], vectors[2], vectors[3]
+@side_by_side
+def next_power_of_two(x: Real) -> Real:
+    return from_bits((to_bits(x) + MANTISSA) & EXPONENT)
+
+
+@side_by_side
+def boa(rounds: int, state: BoaState, losses: Vector, weights: Vector) -> None:
+    regrets, squares, ranges, rates = state.regrets, state.squares, state.ranges, state.rates
     own = dot(weights, losses)
     for i in range(len(losses)):
         r = own - losses[i]
         squares[i] += r * r
         ranges[i] = max(ranges[i], abs(r))
     narrowest = NARROWEST * greatest(ranges)
-    if narrowest < 1e-290:  # Nothing tells the experts apart yet.
-        return
-    bits = MANTISSA if scalars[0] else 0
-    inverse_log = 1.0 / math.log(len(losses))
+    apart = narrowest >= 1e-290  # Until something tells the experts apart, the weights stay even.
+    dyadic, inverse_log = shared(state.dyadic) > 0.0, 1.0 / math.log(max(len(losses), 2))
     for i in range(len(losses)):
-        r = own - losses[i]
-        width = round_up(max(ranges[i], narrowest), bits)
+        r, width = own - losses[i], max(ranges[i], narrowest)
+        width = where(dyadic, next_power_of_two(width), width)
         inverse = max(width, math.sqrt(squares[i] * inverse_log))
-        rates[i] = 1.0 / inverse
-        regrets[i] += 0.5 * (r - rates[i] * r * r + (width if 2.0 * r > inverse else 0.0))
+        rates[i] = where(apart, 1.0 / inverse, 0.0)
+        gain = r - rates[i] * r * r + where(2.0 * r > inverse, width, 0.0)
+        regrets[i] += where(apart, 0.5 * gain, 0.0)
     for i in range(len(losses)):
         weights[i] = rates[i] * regrets[i]
     top = greatest(weights)
@@ -52,8 +59,19 @@ class BOA(Learner):
     """w ∝ η exp(η R), with a rate η = min(1 / E, √(log N / Σ r²)) for each expert.
 
     r is a round's regret to the expert, E its largest size so far, and R sums
-    (r − η r² + E · 1[η r > 1/2]) / 2. The unit of the losses does not matter, unless `dyadic`
-    rounds E up to a power of two, as opera does.
+    (r − η r² + E · 1[η r > 1/2]) / 2. The paper bounds the regret by about √(log N · Σ r²). With
+    this tuning one change of leader can cost several times Hedge's worst case. Choose it for real
+    forecasts, or to match the opera package.
+
+    Wintenberger (2017), "Optimal learning with Bernstein online aggregation".
+
+    Args:
+        n_experts: The number of experts, N.
+        dyadic: Round E up to a power of two, as opera does. Otherwise the unit of the losses
+            does not matter.
+
+    Raises:
+        ValueError: If there are no experts.
 
     Examples:
         >>> learner = BOA(2)
@@ -63,8 +81,7 @@ class BOA(Learner):
     """
 
     rule = boa
-    n_vectors = 4
 
     def __init__(self, n_experts: int, dyadic: bool = False) -> None:
         self.dyadic = checks.flag("dyadic", dyadic)
-        super().__init__(n_experts, float(self.dyadic))
+        super().__init__(n_experts, BoaState(dyadic=self.dyadic))

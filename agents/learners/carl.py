@@ -3,8 +3,18 @@
 import math
 
 from .. import checks
-from ..compiled import Floats, inline, kernel, reduction
-from ..elementary import exp
+from ..compiled import (
+    Real,
+    State,
+    Vector,
+    any_game,
+    fma,
+    shared,
+    side_by_side,
+    sum_over_experts,
+    where,
+)
+from ..elementary import exp, log
 from ..learner import Learner
 from ..vectors import add_losses
 
@@ -14,80 +24,100 @@ MAX_PASSES = 100
 LARGEST_C = 4.1  # √(log N) for the most experts allowed
 
 
-@reduction
-def cumulants(gaps: Floats, eta: float, weights: Floats) -> tuple[float, float, float, float]:
-    """The sum of the weights, and the first three cumulants of η G under them."""
+class CarlState(State):
+    rate: Real
+    root: Real  # The last c.
+    lags: Vector
+
+
+@sum_over_experts
+def moments(lags: Vector, eta: Real, weights: Vector) -> tuple[Real, Real, Real, Real]:
+    """The sums of w, w x, w x² and w x³, for x = η G."""
     mass = first = second = third = 0.0
-    for i in range(len(gaps)):
-        x = eta * gaps[i]
+    for i in range(len(lags)):
+        x = eta * lags[i]
         term = weights[i] * x
         mass, first = mass + weights[i], first + term
-        second, third = second + term * x, third + term * (x * x)
-    scale = 1.0 / mass
-    mean = first * scale
-    variance = second * scale - mean * mean
-    return mass, mean, variance, third * scale - mean * (3.0 * variance + mean * mean)
+        second, third = fma(term, x, second), fma(term, x * x, third)
+    return mass, first, second, third
 
 
-@inline
-def step_to_root(mass: float, mean: float, variance: float, skew: float) -> float:
+@side_by_side
+def step_to_root(c: Real, mass: Real, first: Real, second: Real, third: Real) -> Real:
     """Solve log Σw(c + δ) ≈ log mass − 2 mean δ − (1 − 2 variance) δ² − 4 skew δ³ / 3 = 0.
 
-    Unlike Newton's step this stays fast as one expert takes all the weight and the root doubles.
+    These are the cumulants of η G + c under the weights. Unlike Newton's step this stays fast as
+    one expert takes all the weight and the root doubles.
     """
-    excess = math.log(mass)
-    slope = mean + math.sqrt(max(mean * mean + (1.0 - 2.0 * variance) * excess, 0.0))
-    scale = 1.0 / slope if slope > 1e-100 else 0.0
+    share = 1.0 / mass
+    mean = first * share
+    variance = fma(second, share, -mean * mean)
+    skew = fma(third, share, -mean * fma(3.0, variance, mean * mean))
+    mean, excess = mean + c, log(mass)
+    slope = mean + math.sqrt(max(fma(fma(-2.0, variance, 1.0), excess, mean * mean), 0.0))
+    scale = where(slope > 1e-100, 1.0 / slope, 0.0)
     step = excess * scale
-    return step - (4.0 / 3.0) * skew * scale * step**3 if abs(step) < 0.1 else step
+    cubic = (-4.0 / 3.0) * skew * scale * (step * step)
+    return where(abs(step) < 0.1, fma(cubic, step, step), step)
 
 
-@inline
-def carl_weights(gaps: Floats, eta: float, c: float, weights: Floats) -> float:
+@side_by_side
+def carl_weights(lags: Vector, eta: Real, c: Real, weights: Vector) -> Real:
     """Set w = exp(−(η G + c)²) with the c that makes Σw = 1. Start at the given c; return it."""
     low, high, step = 0.0, LARGEST_C, 0.0
     for _ in range(MAX_PASSES):
-        for i in range(len(gaps)):
-            u = eta * gaps[i] + c
+        for i in range(len(lags)):
+            u = fma(eta, lags[i], c)
             weights[i] = exp(-u * u)
-        mass, mean, variance, skew = cumulants(gaps, eta, weights)
-        step = max(step_to_root(mass, mean + c, variance, skew), -c)
-        if abs(step) < SHORT_STEP:
+        mass, first, second, third = moments(lags, eta, weights)
+        step = max(step_to_root(c, mass, first, second, third), -c)
+        unsettled = abs(step) >= SHORT_STEP
+        if not any_game(unsettled):
             break
-        low, high = (c, high) if mass > 1.0 else (low, c)
-        c = c + step if low <= c + step <= high else (low + high) / 2
-    for i in range(len(gaps)):
-        z = -step * (2.0 * (eta * gaps[i] + c) + step)
-        weights[i] *= (1.0 + z) + z * z * (0.5 + z * (1.0 / 6.0 + z * (1.0 / 24.0)))
+        low, high = where(mass > 1.0, c, low), where(mass > 1.0, high, c)
+        bracketed = (low <= c + step) & (c + step <= high)
+        c = where(unsettled, where(bracketed, c + step, (low + high) * 0.5), c)
+    for i in range(len(lags)):
+        z = -step * fma(2.0, fma(eta, lags[i], c), step)
+        weights[i] *= fma(z * z, fma(z, fma(z, 1.0 / 24.0, 1.0 / 6.0), 0.5), 1.0 + z)
     return c + step
 
 
-@reduction
-def drift(
-    gaps: Floats, eta: float, c: float, losses: Floats, weights: Floats, fall: float
-) -> float:
+@sum_over_experts
+def drift(lags: Vector, eta: Real, c: Real, losses: Vector, weights: Vector, fall: float) -> Real:
     """The mean of ℓ − fall · G, with each expert counted by its weight's slope in c."""
     slope = moved = 0.0
-    for i in range(len(gaps)):
-        share = weights[i] * (eta * gaps[i] + c)
-        slope, moved = slope + share, moved + share * (losses[i] - fall * gaps[i])
-    return moved / slope if slope > 1e-100 else 0.0
+    for i in range(len(lags)):
+        share = weights[i] * fma(eta, lags[i], c)
+        slope, moved = slope + share, fma(share, fma(-fall, lags[i], losses[i]), moved)
+    return where(slope > 1e-100, moved / slope, 0.0)
 
 
-@kernel
-def carl(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    gaps, eta, c = vectors[0], scalars[0] / math.sqrt(rounds), scalars[1]
+@side_by_side
+def carl(rounds: int, state: CarlState, losses: Vector, weights: Vector) -> None:
+    eta = shared(state.rate) / math.sqrt(rounds)
     # Moving c against the first-order change in η G usually leaves a single pass to make.
-    moved = drift(gaps, eta, c, losses, weights, 0.5 / rounds)
-    c -= eta * (moved - add_losses(gaps, losses))
-    scalars[1] = carl_weights(gaps, eta, min(max(c, 0.0), LARGEST_C), weights)
+    moved = drift(state.lags, eta, state.root, losses, weights, 0.5 / rounds)
+    c = state.root - eta * (moved - add_losses(state.lags, losses))
+    state.root = carl_weights(state.lags, eta, min(max(c, 0.0), LARGEST_C), weights)
 
 
 class CARL(Learner):
-    """w = exp(−(η G + c)²), with η = rate / √s after s rounds and the c that makes Σw = 1.
+    """w = exp(−(η G + c)²), where G is each expert's lag and c makes the weights sum to 1.
 
-    This is FTRL with f(x) = −∫₀ˣ √(log(1/u)) du. Its regret is of order √(T log N0) + log N / Δ0
-    inside any constraint, without being told N0 or Δ0. The default rate, √2, is the authors'.
+    After s rounds, η = rate / √s. This is FTRL with f(x) = −∫₀ˣ √(log(1/u)) du. Its regret is of
+    order √(T log N0) + log N / Δ0 inside any constraint, without being told N0 or Δ0. Choose it
+    when there are many experts and few of them can be best.
+
+    Negrea, Bilodeau, Campolongo, Orabona and Roy (2021), "Minimax optimal quantile and
+    semi-adversarial regret via root-logarithmic regularizers".
+
+    Args:
+        n_experts: The number of experts, N.
+        rate: The default, √2, is the authors'.
+
+    Raises:
+        ValueError: If the rate is not positive.
 
     Examples:
         >>> learner = CARL(2)
@@ -101,4 +131,4 @@ class CARL(Learner):
 
     def __init__(self, n_experts: int, rate: float = math.sqrt(2)) -> None:
         self.rate = checks.positive("rate", rate, checks.MAX_RATE)
-        super().__init__(n_experts, self.rate, 0.0)
+        super().__init__(n_experts, CarlState(rate=self.rate))

@@ -3,7 +3,7 @@
 import math
 
 from .. import checks
-from ..compiled import Floats, inline, kernel
+from ..compiled import Real, State, Vector, any_game, shared, side_by_side, where
 from ..learner import Learner
 from ..vectors import add_losses
 
@@ -11,7 +11,12 @@ from ..vectors import add_losses
 REACH = 8.5
 
 
-@inline
+class CoverState(State):
+    horizon: Real
+    lags: Vector
+
+
+@side_by_side
 def central_binomial(n: int) -> float:
     """C(2n, n) / 4ⁿ. A difference of `lgamma`s would lose digits as n grows."""
     if n < 32:
@@ -24,26 +29,25 @@ def central_binomial(n: int) -> float:
     return math.exp(x * series) * math.sqrt(x / math.pi)
 
 
-@inline
-def expected_edge(lead: float, steps: int) -> float:
+@side_by_side
+def expected_edge(lead: Real, steps: int) -> Real:
     """E clip(lead + S, −1, 1) for a fair walk S, summed outwards over the pairs S = ±s."""
-    if lead >= min(steps, REACH * math.sqrt(steps)) + 1.0:
-        return 1.0
-    chance = central_binomial((steps + 1) // 2)
-    edge = 0.0
-    for s in range(steps % 2, int(lead) + 2, 2):
+    decided = lead >= min(steps, REACH * math.sqrt(steps)) + 1.0
+    lead = where(decided, -1.0, lead)
+    chance, edge, s = central_binomial((steps + 1) // 2), 0.0, steps % 2
+    while any_game(lead > s - 1):  # Further out, the two halves of a pair cancel exactly.
         pair = min(lead + s, 1.0) + min(max(lead - s, -1.0), 1.0)
-        edge += chance * (pair if s > 0 else 0.5 * pair)
+        edge += (chance if s > 0 else 0.5 * chance) * pair
         chance *= (steps - s) / (steps + s + 2)
-    return min(edge, 1.0)
+        s += 2
+    return where(decided, 1.0, min(edge, 1.0))
 
 
-@kernel
-def cover(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    gaps = vectors[0]
-    add_losses(gaps, losses)
-    lead = gaps[1] - gaps[0]
-    edge = math.copysign(expected_edge(abs(lead), max(int(scalars[0]) - rounds - 1, 0)), lead)
+@side_by_side
+def cover(rounds: int, state: CoverState, losses: Vector, weights: Vector) -> None:
+    add_losses(state.lags, losses)
+    lead, steps = state.lags[1] - state.lags[0], max(int(shared(state.horizon)) - rounds - 1, 0)
+    edge = math.copysign(expected_edge(abs(lead), steps), lead)
     weights[0], weights[1] = 0.5 + 0.5 * edge, 0.5 - 0.5 * edge
 
 
@@ -51,7 +55,17 @@ class Cover(Learner):
     """Each expert's weight is its chance to win if fair coins decide the rounds after this one.
 
     Its regret at the horizon T is at most E|S_T| / 2 ≈ √(T / 2π), for a fair walk S, and no
-    learner can promise less. Past the horizon it plays every round as if it were the last.
+    learner can promise less. Choose it as the yardstick on two experts. Past the horizon it plays
+    every round as if it were the last.
+
+    Cover (1965), "Behavior of sequential predictors of binary sequences".
+
+    Args:
+        n_experts: The number of experts, N.
+        horizon: The number of rounds, T. Given by name or class, it is told the game's.
+
+    Raises:
+        ValueError: Unless there are exactly two experts.
 
     Examples:
         >>> learner = Cover(2, horizon=4)
@@ -68,4 +82,4 @@ class Cover(Learner):
         if checks.count("n_experts", n_experts, checks.MAX_EXPERTS) != 2:
             raise ValueError(f"n_experts must be 2 for Cover's rule, got {n_experts}")
         self.horizon = checks.count("horizon", horizon, checks.MAX_ROUNDS)
-        super().__init__(n_experts, self.horizon)
+        super().__init__(n_experts, CoverState(horizon=self.horizon))

@@ -3,39 +3,54 @@
 import math
 
 from .. import checks
-from ..compiled import Floats, inline, kernel
+from ..compiled import Real, State, Vector, shared, side_by_side
 from ..elementary import log
 from ..learner import Learner
 from ..vectors import add_losses, exponential_weights
 
 
-@inline
+class FixedShareState(State):
+    eta: Real  # 0 stands for the schedule, here and in `share`.
+    share: Real
+    lags: Vector  # −log(w) / η, which lets η change between rounds.
+
+
+@side_by_side
 def scheduled_rate(rounds: int, n_experts: int) -> float:
     """√(log(N s) / s), held level until round 3, from where it falls."""
     s = max(rounds, 3)
     return math.sqrt(math.log(float(n_experts) * s) / s)
 
 
-@kernel
-def fixedshare(
-    rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats
-) -> None:
-    gaps = vectors[0]  # −log(w) / η, which lets η change between rounds
-    eta = scalars[0] if scalars[0] > 0.0 else scheduled_rate(rounds, len(gaps))
-    share = scalars[1] if scalars[1] > 0.0 else 1.0 / rounds
-    add_losses(gaps, losses)
-    exponential_weights(gaps, eta, weights)
-    floor, unit = share / len(gaps), -1.0 / eta
-    for i in range(len(gaps)):
+@side_by_side
+def fixedshare(rounds: int, state: FixedShareState, losses: Vector, weights: Vector) -> None:
+    lags, eta, share = state.lags, shared(state.eta), shared(state.share)
+    eta = eta if eta > 0.0 else scheduled_rate(rounds, len(lags))
+    share = share if share > 0.0 else 1.0 / rounds
+    add_losses(lags, losses)
+    exponential_weights(lags, eta, weights)
+    floor, unit = share / len(lags), -1.0 / eta
+    for i in range(len(lags)):
         weights[i] = floor + (1.0 - share) * weights[i]
-        gaps[i] = unit * log(weights[i])
+        lags[i] = unit * log(weights[i])
 
 
 class FixedShare(Learner):
-    """Hedge that spreads a `share` of its weight evenly each round, to track a changing leader.
+    """Hedge that spreads a share of its weight evenly each round, to track a changing leader.
 
-    `eta` and `share` are constants if given. Otherwise they are √(log(N s) / s) and 1 / s after s
-    rounds, the schedule of Cesa-Bianchi, Gaillard, Lugosi and Stoltz (2012).
+    Its regret to the best sequence of experts with k switches is of order √(k T log(N T)) when it
+    is tuned to k. Choose it when the best expert changes over time.
+
+    Herbster and Warmuth (1998), "Tracking the best expert". The default schedule is that of
+    Cesa-Bianchi, Gaillard, Lugosi and Stoltz (2012).
+
+    Args:
+        n_experts: The number of experts, N.
+        eta: A constant rate. By default √(log(N s) / s) after s rounds.
+        share: A constant share. By default 1 / s.
+
+    Raises:
+        ValueError: If `eta` is not positive, or `share` is not in (0, 1].
 
     Examples:
         >>> learner = FixedShare(2, eta=50, share=0.1)
@@ -52,4 +67,4 @@ class FixedShare(Learner):
         least = 1 / checks.MAX_RATE
         self.eta = None if eta is None else checks.number("eta", eta, least, checks.MAX_RATE)
         self.share = None if share is None else checks.number("share", share, least, 1)
-        super().__init__(n_experts, self.eta or 0.0, self.share or 0.0)
+        super().__init__(n_experts, FixedShareState(eta=self.eta or 0, share=self.share or 0))

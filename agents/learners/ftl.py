@@ -1,24 +1,39 @@
 """Follow the leader."""
 
-from ..compiled import Floats, kernel
+from ..compiled import State, Vector, side_by_side, where
 from ..learner import Learner
 from ..vectors import add_losses, normalise
 
-# 0.1 + 0.2 ties with 0.3.
-TIE = 1e-12
+# 0.1 + 0.2 ties with 0.3. A lag can reach s after s rounds, so its rounding can reach s² ulps.
+TIE, TIE_GROWTH, WIDEST_TIE = 1e-12, 2e-16, 1e-6
 
 
-@kernel
-def ftl(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    gaps = vectors[0]
-    add_losses(gaps, losses)
-    for i in range(len(gaps)):
-        weights[i] = 1.0 if gaps[i] <= TIE else 0.0
+class LeaderState(State):
+    lags: Vector
+
+
+@side_by_side
+def ftl(rounds: int, state: LeaderState, losses: Vector, weights: Vector) -> None:
+    add_losses(state.lags, losses)
+    tie = min(TIE + TIE_GROWTH * rounds * rounds, WIDEST_TIE)
+    for i in range(len(losses)):
+        weights[i] = where(state.lags[i] <= tie, 1.0, 0.0)
     normalise(weights)
 
 
 class FollowTheLeader(Learner):
     """Equal weights on the experts with the least summed loss: FTRL with an infinite rate.
+
+    Its regret is at most the number of times that the lead changes. That is a constant on I.I.D.
+    data with a gap, and of order T against an adversary. Choose it to show why learners hedge.
+
+    Kalai and Vempala (2005), "Efficient algorithms for online decision problems", analyse it.
+
+    Args:
+        n_experts: The number of experts, N.
+
+    Raises:
+        ValueError: If it is less than 1.
 
     Examples:
         >>> learner = FollowTheLeader(3)
@@ -31,4 +46,4 @@ class FollowTheLeader(Learner):
     path_independent = True
 
     def __init__(self, n_experts: int) -> None:
-        super().__init__(n_experts)
+        super().__init__(n_experts, LeaderState())

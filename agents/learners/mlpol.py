@@ -3,37 +3,52 @@
 import math
 
 from .. import checks
-from ..compiled import Floats, kernel
+from ..compiled import Real, State, Vector, shared, side_by_side, where
 from ..learner import Learner
 from ..vectors import dot, normalise, smaller
 
-# Where max r² starts, so that squares that underflow leave something to divide by.
-NARROWEST = 1e-300
+
+class MLpolState(State):
+    offset: Real
+    widest: Real = 1e-300  # max r². Squares that underflow must leave something to divide by.
+    regrets: Vector
+    squares: Vector
 
 
-@kernel
-def mlpol(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    regrets, squares = vectors[0], vectors[1]
+@side_by_side
+def mlpol(rounds: int, state: MLpolState, losses: Vector, weights: Vector) -> None:
+    regrets, squares = state.regrets, state.squares
     own = dot(weights, losses)
-    widest = -scalars[1]
+    negated = -state.widest
     for i in range(len(losses)):
         r = own - losses[i]
         regrets[i] += r
         squares[i] += r * r
-        widest = smaller(widest, -r * r)
-    scalars[1] = -widest
-    floor, slope = (1.0, 0.0) if scalars[0] == math.inf else (scalars[0] - widest, 1.0)
+        negated = smaller(negated, -r * r)
+    state.widest = -negated
+    matching = shared(state.offset) == math.inf
+    floor, slope = where(matching, 1.0, state.offset + state.widest), 0.0 if matching else 1.0
     for i in range(len(losses)):
-        weights[i] = regrets[i] / (floor + slope * squares[i]) if regrets[i] > 0.0 else 0.0
+        weights[i] = max(regrets[i], 0.0) / (floor + slope * squares[i])
     normalise(weights)
 
 
 class MLpol(Learner):
     """w ∝ max(R, 0) / (offset + max r² + Σ r²), where R sums the regret r to each expert.
 
-    The unit of the losses does not matter at an offset of 0, the default, or of `math.inf`, which
-    is regret matching: w ∝ max(R, 0). opera-python's offset is 2²⁰, so it acts as the first on
-    large losses and as the second on small ones.
+    Its regret to an expert is of order √(N log T · Σ r²). Choose it for a few real forecasts: it is
+    the default of the opera package.
+
+    Gaillard, Stoltz and van Erven (2014), "A second-order bound with excess losses".
+
+    Args:
+        n_experts: The number of experts, N.
+        offset: The unit of the losses does not matter at 0, or at `math.inf`, which is regret
+            matching: w ∝ max(R, 0). opera-python's is 2²⁰, so it acts as the first on large losses
+            and as the second on small ones.
+
+    Raises:
+        ValueError: If the offset is negative.
 
     Examples:
         >>> learner = MLpol(3)
@@ -43,9 +58,8 @@ class MLpol(Learner):
     """
 
     rule = mlpol
-    n_vectors = 2
 
     def __init__(self, n_experts: int, offset: float = 0.0) -> None:
         endless = isinstance(offset, float) and offset == math.inf
         self.offset = math.inf if endless else checks.number("offset", offset, 0)
-        super().__init__(n_experts, self.offset, NARROWEST)
+        super().__init__(n_experts, MLpolState(offset=self.offset))

@@ -1,50 +1,60 @@
 """NormalHedge, of Chaudhuri, Freund and Hsu (2009)."""
 
-import math
-
-from ..compiled import Floats, kernel
-from ..elementary import exp
+from ..compiled import Real, State, Vector, all_games, side_by_side, where
+from ..elementary import exp, log
 from ..learner import Learner
 from ..newton import MAX_PASSES, SHORT_STEP, next_guess
-from ..vectors import dot, fill, greatest, normalise, total
+from ..vectors import dot, greatest, normalise, total
 
 
-@kernel
-def normalhedge(
-    rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats
-) -> None:
-    regrets, squares = vectors[0], vectors[1]
+class NormalHedgeState(State):
+    root: Real = 1.0  # The last x.
+    regrets: Vector
+    squares: Vector
+
+
+@side_by_side
+def normalhedge(rounds: int, state: NormalHedgeState, losses: Vector, weights: Vector) -> None:
+    regrets, squares = state.regrets, state.squares
     own = dot(weights, losses)
     for i in range(len(losses)):
         regrets[i] += own - losses[i]
-    top = greatest(regrets)
-    if top < 1e-300:
-        fill(weights, 1.0 / len(weights))
-        return
     # In units of the largest regret, the unknown x = top² / 2c lies in [1, 1 + log N].
-    unit = 1.0 / top
+    top = greatest(regrets)
+    even = top < 1e-300  # With no regret the weights vanish, and so become uniform.
+    unit = where(even, 0.0, 1.0 / top)
     for i in range(len(losses)):
-        squares[i] = (max(regrets[i], 0.0) * unit) ** 2
+        scaled = max(regrets[i], 0.0) * unit
+        squares[i] = scaled * scaled
     low, high = 1.0, 17.2
-    x, step = scalars[0], 0.0
+    x, step = state.root, 0.0
     for passes in range(MAX_PASSES):
         for i in range(len(losses)):
             weights[i] = exp(x * squares[i])
         mass = total(weights)
-        step = (1.0 - math.log(mass / len(losses))) * mass / dot(weights, squares)
-        if abs(step) < SHORT_STEP:
+        step = where(even, 0.0, (1.0 - log(mass / len(losses))) * mass / dot(weights, squares))
+        if all_games(abs(step) < SHORT_STEP):
             break
         x, low, high = next_guess(x, step, low, high, passes)
     for i in range(len(losses)):
         weights[i] *= max(regrets[i], 0.0) * unit * (1.0 + step * squares[i])
     normalise(weights)
-    scalars[0] = x + step
+    state.root = x + step
 
 
 class NormalHedge(Learner):
     """w ∝ R₊ exp(R₊² / 2c), where the exponentials average e and R₊ = max(regret to each, 0).
 
-    The unit of the losses does not matter.
+    Its regret to the best share ε of the experts is of order √(T log(1/ε)) + (log N)². The unit of
+    the losses does not matter. Choose it for very many experts, of which most should get no weight.
+
+    Chaudhuri, Freund and Hsu (2009), "A parameter-free hedging algorithm".
+
+    Args:
+        n_experts: The number of experts, N.
+
+    Raises:
+        ValueError: If it is less than 1.
 
     Examples:
         >>> learner = NormalHedge(3)
@@ -54,7 +64,6 @@ class NormalHedge(Learner):
     """
 
     rule = normalhedge
-    n_vectors = 2
 
     def __init__(self, n_experts: int) -> None:
-        super().__init__(n_experts, 1.0)
+        super().__init__(n_experts, NormalHedgeState())

@@ -2,7 +2,7 @@
 
 import math
 
-from ..compiled import Floats, inline, kernel
+from ..compiled import Real, State, Vector, side_by_side, where
 from ..elementary import exp
 from ..learner import Learner
 from ..special import erfcx
@@ -12,8 +12,13 @@ from ..vectors import dot, normalise
 SMALL = 0.02
 
 
-@inline
-def evidence(regret: float, variance: float) -> float:
+class SquintState(State):
+    regrets: Vector
+    variances: Vector
+
+
+@side_by_side
+def evidence(regret: Real, variance: Real) -> Real:
     """The integral of exp(η R − η² V) over η in [0, 1/2].
 
     The closed form is written with erfcx, so that no factor overflows where the product does not.
@@ -26,18 +31,18 @@ def evidence(regret: float, variance: float) -> float:
     b = a + 0.5 * root
     p, q = 0.5 * regret, 0.25 * variance
     small = abs(regret) + root < SMALL
-    peak = exp(0.5 * p - 0.25 * q if small else a * a)
+    peak = exp(where(small, 0.5 * p - 0.25 * q, a * a))
     ends = math.copysign(erfcx(abs(a)), a) - math.copysign(erfcx(abs(b)), b) * exp(p - q)
     inside = math.copysign(1.0, a) < math.copysign(1.0, b)
-    closed = math.sqrt(math.pi) * half_inverse * (ends + (2.0 * peak if inside else 0.0))
+    closed = math.sqrt(math.pi) * half_inverse * (ends + where(inside, 2.0 * peak, 0.0))
     m = (p - q) * (p - q)
     series = 1.0 + (m - 2.0 * q) * (1 / 24) + (m * m + 12.0 * q * (q - m)) * (1 / 1920)
-    return 0.5 * peak * series if small else closed
+    return where(small, 0.5 * peak * series, closed)
 
 
-@kernel
-def squint(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    regrets, variances = vectors[0], vectors[1]
+@side_by_side
+def squint(rounds: int, state: SquintState, losses: Vector, weights: Vector) -> None:
+    regrets, variances = state.regrets, state.variances
     own = dot(weights, losses)
     for i in range(len(losses)):
         r = own - losses[i]
@@ -51,6 +56,19 @@ def squint(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weight
 class Squint(Learner):
     """w ∝ ∫ exp(η R − η² V) dη over [0, 1/2], where R and V sum r and r², the regret to each.
 
+    Its regret to the best share ε of the experts is of order √(V (log(1/ε) + log log T)), so it is
+    small when the learner agrees with the winner. A change of leader makes V large. Choose it for
+    data that are close to I.I.D.
+
+    Koolen and van Erven (2015), "Second-order quantile methods for experts and combinatorial
+    games".
+
+    Args:
+        n_experts: The number of experts, N.
+
+    Raises:
+        ValueError: If it is less than 1.
+
     Examples:
         >>> learner = Squint(2)
         >>> learner.update([1, 0])
@@ -59,7 +77,6 @@ class Squint(Learner):
     """
 
     rule = squint
-    n_vectors = 2
 
     def __init__(self, n_experts: int) -> None:
-        super().__init__(n_experts)
+        super().__init__(n_experts, SquintState())

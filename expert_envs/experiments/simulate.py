@@ -5,18 +5,24 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numba import config
+from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import entry
-from expert_agents.registry import learner_label
+from expert_agents.jit.calls import entry
+from expert_agents.jit.lanes import WIDTH
+from expert_agents.protocols import LearnerLike
+from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
 
-from ..game.game import Game, wrap_seed
+from ..game.game import Game, games_at_once, goes_side_by_side
 from ..game.ids import rules_for
-from ..game.runs import PLAY_RUNS, Log, play_runs
+from ..game.options import GameOptions
+from ..game.rules import Rules
+from ..game.runs import Cursor, Log, play_runs
+from ..game.seeds import consecutive_seeds
 from .progress import Progress, progress_bar
 from .simulation import Simulation
 
@@ -24,20 +30,22 @@ from .simulation import Simulation
 SLICE = 0.02
 # Rounds times experts below which starting a thread costs more than it saves.
 WORTH_A_THREAD = 100_000
+# A learner with `n_games` gets about this many weights at once, which spreads NumPy's overhead.
+BATCH_CELLS, LARGEST_BATCH = 2**15, 2048
 
 
 def simulate(
     env_id: str,
-    learner: Any,
+    learner: LearnerLike,
     *,
     runs: int = 1,
     seed: int = 0,
-    record: Any = None,
+    record: int | ArrayLike | None = None,
     history: bool = False,
     regret_quantile: float | None = None,
     threads: int | None = None,
     progress: Progress = True,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> Simulation:
     """Play `runs` games. Run k is the game of `env.reset(seed=seed + k)`.
 
@@ -54,12 +62,19 @@ def simulate(
             rounds played so far.
         **env_kwargs: As for `gym.make`.
 
+    Returns:
+        The regret of each run in each recorded round, with its mean and confidence band.
+
+    Raises:
+        ValueError: If an argument is out of range, the learner's weights are not a probability
+            vector, or the adversary leaves the constraint. The last two name the run and the round.
+
     Examples:
         >>> simulate("ExpertsBall-v0", "carl", runs=20).regret.shape
         (20, 1000)
     """
     runs = checks.count("runs", runs, checks.MAX_RUNS)
-    first_seed = wrap_seed(seed)
+    seeds = consecutive_seeds(seed, runs)
     threads = checks.count(
         "threads", config.NUMBA_NUM_THREADS if threads is None else threads, 1024
     )
@@ -69,16 +84,13 @@ def simulate(
     rounds = _recorded_rounds(record, rules.horizon, runs)
     rules.check_table(unless_played=rounds[-1])
     log = _empty_log(
-        rounds, runs, rules.n_experts, checks.flag("history", history), regret_quantile
+        rounds, seeds, rules.n_experts, checks.flag("history", history), regret_quantile
     )
-    games = [Game(rules, learner=learner)]
-    total = runs * int(rounds[-1])
-    if not games[0].calls_python and total * (rules.n_experts + 20) > WORTH_A_THREAD:
-        games += [Game(rules, learner=games[0].learner) for _ in range(min(threads, runs) - 1)]
+    games, total = _games(rules, learner, runs, int(rounds[-1]), threads), runs * int(rounds[-1])
     label = learner_label(learner)
     with progress_bar(label, total, progress) as report:
         try:
-            _Crew(games, log, first_seed).play(report)
+            _Workers(games, log).play(report)
         except ValueError:
             rules.check_table()
             raise
@@ -86,7 +98,23 @@ def simulate(
         name: getattr(log, name) for name in ("quantile_regret", "weights", "means", "losses")
     }
     kept = {name: table for name, table in extras.items() if len(table)}
-    return Simulation(env_id, label, seed, rules, rounds, log.regret, env_kwargs, **kept)
+    return Simulation(env_id, label, seed, rules, rounds, log.regret, dict(env_kwargs), **kept)
+
+
+def _games(rules: Rules, learner: LearnerLike, runs: int, rounds: int, threads: int) -> list[Game]:
+    """A board for each thread."""
+    fresh = unchecked_learner(learner, rules.n_experts, rules.horizon)
+    if rows := games_at_once(fresh):
+        most = min(max(BATCH_CELLS // rules.n_experts, 1), LARGEST_BATCH)
+        size = math.ceil(runs / math.ceil(runs / most)) if takes_n_games(learner) else rows
+        return [Game(rules, min(size, runs), learner)]
+    size = min(runs, WIDTH) if goes_side_by_side(rules, runs, fresh) else 1
+    games = [Game(rules, size, learner, fresh=fresh)]
+    work = runs * rounds * (rules.n_experts + (20 if size == 1 else 0))
+    if not games[0].calls_python and work > WORTH_A_THREAD * (1 if size == 1 else 4):
+        others = min(threads, math.ceil(runs / size)) - 1
+        games += [Game(rules, size, learner, fresh=fresh) for _ in range(others)]
+    return games
 
 
 def _recorded_rounds(record: Any, horizon: int, runs: int) -> np.ndarray:
@@ -104,8 +132,10 @@ def _recorded_rounds(record: Any, horizon: int, runs: int) -> np.ndarray:
     return rounds.astype(np.int64)
 
 
-def _empty_log(rounds: np.ndarray, runs: int, n: int, history: bool, quantile: float | None) -> Log:
-    rank = 0
+def _empty_log(
+    rounds: np.ndarray, seeds: np.ndarray, n: int, history: bool, quantile: float | None
+) -> Log:
+    rank, runs = 0, len(seeds)
     if quantile is not None:
         rank = max(1, math.ceil(checks.positive("regret_quantile", quantile, 1) * n - 1e-9))
     checks.cells(
@@ -113,14 +143,14 @@ def _empty_log(rounds: np.ndarray, runs: int, n: int, history: bool, quantile: f
     )
     regrets = (np.empty((rows, len(rounds))) for rows in (runs, runs if rank else 0))
     tables = (np.empty((runs * history, len(rounds), n)) for _ in range(3))
-    return Log(rounds, rank, *regrets, *tables)
+    return Log(rounds, rank, seeds, *regrets, *tables)
 
 
-class _Crew:
-    """A thread for each game, each with its own share of the runs. The caller's is the first."""
+class _Workers:
+    """A thread for each board, each with its own share of the runs. The caller's is the first."""
 
-    def __init__(self, games: list[Game], log: Log, seed: int) -> None:
-        self.games, self.log, self.seed = games, log, seed
+    def __init__(self, games: list[Game], log: Log) -> None:
+        self.games, self.log = games, log
         self.played = [0] * len(games)
         self.stop = threading.Event()
 
@@ -140,14 +170,19 @@ class _Crew:
                 self.stop.set()
 
     def _share(self, k: int, report: Callable[[int], None] | None = None) -> None:
-        game, kernel = self.games[k], entry(play_runs, PLAY_RUNS)
-        run, end = (len(self.log.regret) * j // len(self.games) for j in (k, k + 1))
-        total = (end - run) * int(self.log.rounds[-1])
-        column, budget = -1, 1 + 1000 // game.rules.n_experts
-        while self.played[k] < total and not self.stop.is_set():
-            rounds, start = min(budget, total - self.played[k]), time.perf_counter()
-            run, column = kernel(game.setup, game.board, self.log, self.seed, run, column, rounds)
+        game, length = self.games[k], int(self.log.rounds[-1])
+        kernel, board = entry(play_runs, wide=game.blocks.wide), game.blocks.compiled
+        runs, blocks = len(self.log.regret), np.arange(len(board.rounds))
+        batches = math.ceil(runs / game.size)
+        first, last = (batches * j // len(self.games) for j in (k, k + 1))
+        cursor = Cursor(run=first * game.size, column=-1, end=min(last * game.size, runs))
+        total, done = (last - first) * length, 0
+        budget = 1 + 1000 // (game.rules.n_experts * len(blocks))
+        while done < total and not self.stop.is_set():
+            rounds, start = min(budget, total - done), time.perf_counter()
+            run, column = kernel(game.setup, board, self.log, blocks, cursor, rounds)
             budget = 1 + int(rounds * min(100, SLICE / (time.perf_counter() - start + 1e-9)))
-            self.played[k] += rounds
+            cursor, done = Cursor(run, column, cursor.end), done + rounds
+            self.played[k] = (cursor.end - first * game.size) * length * done // total
             if report:
                 report(sum(self.played))

@@ -37,6 +37,12 @@ class Simulation:
         weights: With `history=True`, the weights played, shape (runs, rounds, experts).
         means: Likewise, the points that the adversary chose.
         losses: Likewise, the losses drawn.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> result = simulate("ExpertsIID-v0", "ftl", means=[0, 1], runs=3, horizon=10)
+        >>> result.final
+        array([0.5, 0.5, 0.5])
     """
 
     env_id: str

@@ -1,63 +1,64 @@
-"""Kernels that restart, step and observe every game of a batch."""
-
-import numpy as np
-from numba import types
-from numpy.typing import NDArray
+"""The kernels by which Python restarts, steps and observes every game of a batch."""
 
 from expert_agents.checks import LARGEST
-from expert_agents.compiled import VECTOR, Floats, kernel
-from expert_agents.vectors import copy, within
+from expert_agents.compiled import Floats, Vector, kernel, side_by_side
+from expert_agents.jit.layout import Integers, Matrix
+from expert_agents.jit.primitives import by_game
+from expert_agents.vectors import within
 
 from ..parts.adversaries.seat import write_observation
 from ..parts.selection import read_probabilities
-from .board import BOARD, KEY, ROUND, SETUP, Board, Setup
-from .round import choose, restart, settle
-
-INTEGERS = types.int64[::1]
-RESTART_GAMES = (SETUP, BOARD, INTEGERS, INTEGERS)
-STEP_GAMES = (SETUP, BOARD, VECTOR, VECTOR)
-OBSERVE_GAMES = (types.int64, BOARD, types.int64, VECTOR)
+from .board import Board, Setup
+from .round import catch_up, clear, play_round
 
 
 @kernel
-def restart_games(
-    setup: Setup, board: Board, games: NDArray[np.int64], seeds: NDArray[np.int64]
-) -> None:
-    for j in range(len(games)):
-        restart(setup, board, games[j], seeds[j])
+def restart_games(setup: Setup, board: Board, blocks: Integers, seeds: Integers) -> None:
+    """Start these blocks, with a seed for each of their games. Games beyond the last repeat it."""
+    keys = by_game(board.key)
+    for j in range(len(blocks)):
+        for game in range(keys.shape[1]):
+            keys[blocks[j], game] = seeds[min(j * keys.shape[1] + game, len(seeds) - 1)]
+        clear(setup, board, blocks[j])
+        board.busy[blocks[j]] = 1
+    catch_up(setup, board, True)
+
+
+@side_by_side
+def load_block(rows: Floats, b: int, target: Vector) -> None:
+    """Copy block b's part of a flat table that has a row for each game."""
+    columns, n = by_game(target), len(target)
+    first = b * columns.shape[1]
+    for game in range(min(columns.shape[1], len(rows) // n - first)):
+        row = rows[(first + game) * n :]
+        for i in range(n):
+            columns[i, game] = row[i]
 
 
 @kernel
-def step_games(setup: Setup, board: Board, weights: Floats, actions: Floats) -> bool:
-    """Play a round of each game, or restart it if it is over. False if an action is not finite.
+def step_games(setup: Setup, board: Board, weights: Floats, actions: Floats, rounds: int) -> bool:
+    """Play so many rounds with the seats' actions. False, with no change, if one is not finite.
 
-    The seats' actions come row after row, and are empty for a seat that nobody takes.
+    The actions come row after row, and are empty for a seat that nobody takes.
     """
     if not (within(weights, -LARGEST, LARGEST) and within(actions, -LARGEST, LARGEST)):
         return False
-    games, n = board.weights.shape
-    width = board.action.shape[1]
-    # Every adversary moves before any game changes, since a user's may be refused.
-    for k in range(games):
-        if board.clock[k, ROUND] < setup.horizon:
-            if len(weights):
-                read_probabilities(weights[k * n : (k + 1) * n], board.weights[k])
-            if len(actions):
-                copy(actions[k * width : (k + 1) * width], board.action[k])
-            choose(setup, board, k)
-    for k in range(games):
-        if board.clock[k, ROUND] < setup.horizon:
-            settle(setup, board, k)
-        else:
-            restart(setup, board, k, board.clock[k, KEY])
+    for b in range(len(board.rounds)):
+        if len(weights):
+            own = board.weights[b]
+            load_block(weights, b, own)
+            read_probabilities(own, own)
+        if len(actions):
+            load_block(actions, b, board.action[b])
+    for _ in range(rounds):
+        play_round(setup, board)
     return True
 
 
 @kernel
-def observe_games(horizon: int, board: Board, n_weights: int, out: Floats) -> None:
-    """Each game's standings, after the first `n_weights` of its weights, row after row."""
-    games, n = board.gaps.shape
-    width = n_weights + n + 1
-    for k in range(games):
-        weights, row = board.weights[k, :n_weights], out[k * width : (k + 1) * width]
-        write_observation(weights, board.gaps[k], board.clock[k, ROUND], horizon, row)
+def observe_games(
+    horizon: int, rounds: Integers, weights: Matrix, lags: Matrix, n_weights: int, out: Matrix
+) -> None:
+    """Each game's standings, after the first `n_weights` of its weights."""
+    for b in range(len(rounds)):
+        write_observation(weights[b][:n_weights], lags[b], rounds[b], horizon, out[b])

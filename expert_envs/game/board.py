@@ -1,53 +1,143 @@
 """The memory of a batch of games, as kernels see it."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numpy.typing import NDArray
 
-from expert_agents.compiled import MATRIX, VECTOR, Floats
+from expert_agents.compiled import Floats, Vector
+from expert_agents.jit.lanes import WIDTH
+from expert_agents.jit.layout import Integers, IntegerTable, Keys, Matrices, Matrix, Table, aligned
 
-ROUND, KEY = 0, 1
-REGRET, RISE, BEST = 0, 1, 2
+from ..parts.adversaries.adversary import Link
 
 
 class Board(NamedTuple):
-    """What changes in play. Every array has a row for each game."""
+    """What changes in play. Every array has a row for each block.
 
-    clock: NDArray[np.int64]  # Rounds played, and the key of the game's random draws.
-    score: Floats  # The regret, its last rise, and the least summed loss.
-    weights: Floats
-    gaps: Floats
-    means: Floats
-    losses: Floats
-    direction: Floats
-    action: Floats
-    memory: Floats  # The adversary's.
-    work: Floats  # The constraint's.
-    scalars: Floats  # The learner's.
-    vectors: Floats  # The learner's.
+    A block is one game, or `WIDTH` games side by side that are all at the same round.
+    """
+
+    rounds: Integers  # Rounds played.
+    busy: Integers  # 1 from the moment that a block moves on until its learner has caught up.
+    first_run: Integers  # The number of the block's first game, for error messages.
+    order: IntegerTable  # With shuffled experts, the learner's expert j is expert `order[j]`.
+    key: Keys  # Of the game's random draws.
+    regret: Vector
+    rise: Vector  # Of the regret, in the last round.
+    best: Vector  # The least summed loss.
+    weights: Matrix
+    lags: Matrix  # Each expert's summed loss, less the least one.
+    means: Matrix
+    losses: Matrix
+    direction: Matrix
+    action: Matrix
+    memory: Matrix  # The adversary's.
+    work: Matrix  # The constraint's.
+    scalars: Matrix  # The learner's.
+    vectors: Matrices  # The learner's.
+    # A user's learner, or one that sees shuffled experts, works on copies. Else these are empty.
+    learner_weights: Matrix
+    spare: Matrix
 
 
 class Setup(NamedTuple):
     """What the games share. It holds addresses, so it is made anew in each process."""
 
     horizon: int
-    # A link is a kernel's address, or the negated id of a Python function of the game's number,
-    # or 0 if there is nothing to call.
-    begin: int
-    learner: int
-    adversary: int
-    furthest: int
-    place: int
-    component: int
-    noise: int
+    games: int
+    learner: Link
+    adversary: Link  # With neither kernel nor function, the constraint is one point.
+    furthest: Link
+    place: Link
+    check_point: Link  # The kernel is a quick test, which asks the function when in doubt.
+    check_weights: int  # A Python function that says what is wrong, or 0 to trust the learner.
+    begin: int  # A Python function to call when games start, or 0.
+    component: int  # A kernel, or 0.
+    noise: int  # A kernel.
     noise_parameter: float
     initial_scalars: Floats
     plan: Floats
     shape_scalars: Floats
-    shape_table: Floats
+    shape_table: Table
 
 
-BOARD = types.NamedTuple((types.int64[:, ::1], *[MATRIX] * 10, types.float64[:, :, ::1]), Board)
-SETUP = types.NamedTuple((*[types.int64] * 8, types.float64, *[VECTOR] * 3, MATRIX), Setup)
+PER_BLOCK = ("rounds", "busy", "first_run", "order")
+PER_GAME = Board._fields[len(PER_BLOCK) :]
+# NumPy's name for one entry of a block of games.
+LANES = np.dtype(("V", 8 * WIDTH))
+
+
+class Blocks:
+    """A board, and the way between its blocks and arrays with a row for each game.
+
+    Attributes:
+        board: For Python. Side by side, each array has a last axis for the games of a block.
+        compiled: The same memory, for kernels.
+    """
+
+    def __init__(self, size: int, rows: dict[str, tuple[int, ...]], wide: bool) -> None:
+        self.size, self.rows = size, rows
+        self.clear(wide)
+
+    def clear(self, wide: bool) -> None:
+        """Start with zeros, in either layout."""
+        self.wide, self.width = wide, WIDTH if wide else 1
+        count, arrays = math.ceil(self.size / self.width), {}
+        for name in Board._fields:
+            lanes = (WIDTH,) * (wide and name in PER_GAME)
+            zeros = aligned((count, *self.rows.get(name, ()), *lanes))
+            arrays[name] = zeros.view(np.int64) if name in (*PER_BLOCK, "key") else zeros
+        self.board = self.compiled = Board(**arrays)
+        self.board.first_run[:] = np.arange(count) * self.width
+        if wide:
+            self.compiled = self.board._replace(**{k: as_lanes(arrays[k]) for k in PER_GAME})
+
+    def separate(self) -> None:
+        """Give each game a block of its own, so that the games can fall out of step."""
+        tables = {name: self.read(name) for name in Board._fields if name != "first_run"}
+        self.clear(wide=False)
+        for name, table in tables.items():
+            getattr(self.board, name)[:] = table
+
+    def read(self, name: str) -> Any:
+        """A copy of a field, with a row for each game."""
+        array = getattr(self.board, name)
+        if not self.wide:
+            return array.copy()
+        if name in PER_BLOCK:
+            return array.repeat(WIDTH, axis=0)[: self.size]
+        return by_rows(array, self.size)
+
+    def write(self, name: str, rows: Any) -> None:
+        """Set a field of every game. Lanes beyond the last game repeat it."""
+        array = getattr(self.board, name)
+        if self.wide:
+            rows = np.asarray(rows)
+            padded = rows.take(np.arange(len(array) * WIDTH), axis=0, mode="clip")
+            rows = np.moveaxis(padded.reshape(len(array), WIDTH, *rows.shape[1:]), 1, -1)
+        array[:] = rows
+
+    def row(self, name: str, game: int) -> Any:
+        """One game's part of a field. It may share the board's memory."""
+        own = getattr(self.board, name)[game // self.width]
+        return own[..., game % WIDTH] if self.wide and name in PER_GAME else own
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.size, self.rows, self.wide, self.board
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.size, self.rows, wide, stored = state
+        self.clear(wide)
+        for array, values in zip(self.board, stored, strict=True):
+            array[:] = values
+
+
+def as_lanes(array: np.ndarray) -> np.ndarray:
+    return array.view(LANES)[..., 0]
+
+
+def by_rows(array: np.ndarray, size: int) -> np.ndarray:
+    """Blocks as a new array with a row for each game. Column order is the fastest to copy into."""
+    columns = array.transpose(*range(array.ndim - 2, 0, -1), 0, -1).copy()
+    return columns.reshape(*columns.shape[:-2], len(array) * WIDTH)[..., :size].T

@@ -1,145 +1,231 @@
 """A batch of games under one set of rules."""
 
 import math
-from collections.abc import Callable
+import warnings
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, Kernel, address, aligned, entry
+from expert_agents.adapters import OneGame
+from expert_agents.compiled import Floats, Kernel, is_side_by_side
 from expert_agents.copies import private_copy
-from expert_agents.learner import RULE, is_compiled
-from expert_agents.registry import fresh_learner
+from expert_agents.jit.cache import is_built_in
+from expert_agents.jit.calls import entry
+from expert_agents.jit.lanes import WIDTH
+from expert_agents.jit.layout import Integers
+from expert_agents.learner import Learner, is_compiled, overridden
+from expert_agents.protocols import LearnerLike
+from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
 
-from ..parts.adversaries.adversary import MOVE, Adversary
-from ..parts.constraints.compiled import CompiledConstraint
-from ..parts.constraints.shape import COMPONENT, LOCATE
-from ..parts.noise import NOISE
+from ..parts.adversaries.adversary import Adversary
 from . import batch
-from .board import KEY, ROUND, Board, Setup
+from .board import Blocks, Board, as_lanes, by_rows
 from .hooks import Hooks
+from .linking import NOTHING, Linker, can_go_side_by_side, needs_point_check
+from .python_learners import BatchedLearners, SeparateLearners
 from .rules import Rules
 
-NOBODY = np.zeros(0)
-MAX_SEED = 2**128
+# Fewer games than this would leave too much of a block idle.
+FEWEST_SIDE_BY_SIDE = 8
+# What a move changes before its point can be refused.
+MOVED = ("weights", "means", "memory")
 
 
-def wrap_seed(seed: Any) -> int:
-    """A seed of any size as the signed 64-bit integer that kernels take."""
-    return (checks.count("seed", seed, MAX_SEED, least=0) + 2**63) % 2**64 - 2**63
+class GameBroken(ResetNeeded, RuntimeError):
+    """A step or a partial reset after a learner has failed."""
+
+    def __init__(self, message: str = "the learner failed in mid-round: reset every game") -> None:
+        super().__init__(message)
 
 
 class Game:
-    """`size` independent games. Without a `learner`, `step` is given the weights."""
+    """`size` independent games. Without a `learner`, `step` is given the weights.
 
-    def __init__(self, rules: Rules, size: int = 1, learner: Any = None) -> None:
-        self.rules, self.size = rules, size
-        constraint, adversary, n = rules.constraint, rules.adversary, rules.n_experts
-        fresh: Any = learner
-        if learner is not None:
-            fresh = fresh_learner(learner, n, rules.horizon)
-        self.learner, compiled = fresh, is_compiled(fresh)
-        rows = {
-            "score": (3,),
-            **dict.fromkeys(("weights", "gaps", "means", "losses", "direction"), (n,)),
-            "action": (constraint.n_actions,),
-            "memory": (
-                adversary.memory_size(constraint) if isinstance(adversary, Adversary) else 0,
-            ),
-            "work": (constraint.work_size,),
-            "scalars": (len(fresh.initial_scalars) if compiled else 0,),
-            "vectors": (fresh.n_vectors if compiled else 0, n),
-        }
+    They are played side by side if every part can be, and for as long as they keep in step.
+    `read`, `write` and `row` reach the fields of the `Board` whichever way they are laid out.
+
+    Attributes:
+        learner: A fresh learner of one game, or None. One that is at hand can be given as `fresh`.
+    """
+
+    def __init__(
+        self, rules: Rules, size: int = 1, learner: LearnerLike | None = None, fresh: Any = None
+    ) -> None:
+        self.rules, self.size, self._broken = rules, size, False
+        if learner is not None and fresh is None:
+            fresh = unchecked_learner(learner, rules.n_experts, rules.horizon)
+        self.learner = fresh
+        _warn_if_slow(fresh)
+        self.can_be_wide = goes_side_by_side(rules, size, self.learner)
+        rows = _row_shapes(rules, self.learner)
         checks.cells("num_envs × n_experts", size * sum(math.prod(row) for row in rows.values()))
-        arrays = {name: aligned((size, *row)) for name, row in rows.items()}
-        self.board = Board(clock=aligned((size, 2)).view(np.int64), **arrays)
-        self.hooks = Hooks(rules, self.board, None if compiled else self.learner)
-        self.setup  # noqa: B018  An adversary that does not fit is refused now.
+        self.blocks = Blocks(size, rows, self.can_be_wide)
+        label = learner_label(learner)
+        if fresh is not None and not games_at_once(fresh):
+            name = f"{label} in run 0, round 1: learner.weights"
+            checks.distribution(name, fresh.weights, rules.n_experts)
+        self.hooks = Hooks(rules, self.blocks, label)
+        self.in_python: SeparateLearners | BatchedLearners | None = None
+        if learner is not None and (fixed := games_at_once(self.learner)):
+            source, rows_each = (
+                (learner, None) if takes_n_games(learner) else (self.learner.learner, fixed)
+            )
+            self.in_python = BatchedLearners(label, source, rows_each, rules, self.blocks)
+        elif learner is not None and not is_compiled(self.learner):
+            self.in_python = SeparateLearners(label, self.learner, self.blocks)
+        self._link()
 
     @classmethod
-    def private(cls, rules: Rules, size: int = 1, learner: Any = None) -> "Game":
+    def private(cls, rules: Rules, size: int = 1, learner: LearnerLike | None = None) -> "Game":
         """A game that outlives the call that made it, and so shares nothing with the caller."""
         rules.check_table()
         return cls(private_copy(rules), size, learner)
 
     @property
-    def rounds_played(self) -> np.ndarray:
-        return self.board.clock[:, ROUND]
+    def board(self) -> Board:
+        return self.blocks.board
+
+    @property
+    def rounds_played(self) -> Integers:
+        return self.blocks.read("rounds")
 
     @property
     def calls_python(self) -> bool:
-        return bool(self._linked)
+        """Whether each round needs the interpreter, so that more threads would not help."""
+        setup = self.setup
+        links = setup.learner, setup.adversary, setup.furthest, setup.check_point
+        return any(link.function and not link.kernel for link in links)
 
-    def next_seeds(self) -> np.ndarray:
+    def next_seeds(self) -> Integers:
         """The seed by which each game follows on from its last."""
-        return self.board.clock[:, KEY].copy()
+        return self.blocks.read("key")
 
     def restart(self, games: ArrayLike, seeds: ArrayLike) -> None:
-        games, seeds = np.array(games, np.int64), np.array(seeds, np.int64)
-        entry(batch.restart_games, batch.RESTART_GAMES)(self.setup, self.board, games, seeds)
+        """Start these games, given in rising order, from these 64-bit seeds."""
+        games, seeds, blocks = np.array(games, np.int64), np.array(seeds, np.int64), self.blocks
+        everyone = len(games) == self.size
+        if self._broken and not everyone:
+            raise GameBroken
+        if everyone and self.can_be_wide and not blocks.wide:
+            blocks.clear(wide=True)
+            self._link()
+        if blocks.wide:
+            chosen = np.arange(len(self.board.rounds)) if everyone else np.unique(games // WIDTH)
+            if everyone or len(games) == np.minimum(self.size - chosen * WIDTH, WIDTH).sum():
+                games = chosen
+            else:
+                blocks.separate()
+                self._link()
+        self._broken = True
+        entry(batch.restart_games, wide=blocks.wide)(self.setup, blocks.compiled, games, seeds)
+        self._broken = False
 
-    def step(self, weights: Floats = NOBODY, actions: Floats = NOBODY) -> bool:
+    def step(self, weights: Floats = NOTHING, actions: Floats = NOTHING, rounds: int = 1) -> bool:
         """See `batch.step_games`. The caller answers for flat float64 arrays of the right size."""
-        return self._step(self.setup, self.board, weights, actions)
+        if not self._may_fail:
+            return self._step(self.setup, self.blocks.compiled, weights, actions, rounds)
+        if self._broken:
+            raise GameBroken
+        before = [getattr(self.board, name).copy() for name in MOVED if self._may_refuse]
+        try:
+            return self._step(self.setup, self.blocks.compiled, weights, actions, rounds)
+        except BaseException:
+            # A learner's update cannot be undone. A refused point can.
+            self._broken = rounds > 1 or bool(self.board.busy.any())
+            for name, values in zip(MOVED, () if self._broken else before, strict=False):
+                getattr(self.board, name)[:] = values
+            raise
 
     def observe(self, n_weights: int) -> Floats:
-        """See `batch.observe_games`."""
-        out = np.empty(self.size * (n_weights + self.rules.constraint.n_experts + 1))
-        self._observe(self.rules.horizon, self.board, n_weights, out)
-        return out
-
-    @cached_property
-    def setup(self) -> Setup:
-        rules, hooks = self.rules, self.hooks
-        constraint, adversary = rules.constraint, rules.adversary
-        self._linked: list[Callable[[int], None]] = []
-        learner, initial_scalars = 0, NOBODY
-        if hooks.learners:
-            learner = self._link(hooks.learn)
-        elif self.learner is not None:
-            learner = address(type(self.learner).rule, RULE)
-            initial_scalars = np.array(self.learner.initial_scalars, np.float64)
-        if isinstance(adversary, Adversary):
-            plan = checks.floats("plan", adversary.plan(constraint, rules.horizon)).ravel()
-            move = address(type(adversary).move, MOVE)
-        else:
-            plan, move = NOBODY, self._link(hooks.choose)
-        if isinstance(constraint, CompiledConstraint):
-            kind = type(constraint)
-            furthest, place = (
-                address(kind.furthest_kernel, LOCATE),
-                address(kind.place_kernel, LOCATE),
-            )
-            component = address(kind.component_kernel, COMPONENT) if kind.component_kernel else 0
-        else:
-            furthest, place, component = self._link(hooks.furthest), self._link(hooks.place), 0
-        begin = self._link(hooks.begin) if hooks.needed else 0
-        noise = address(type(rules.noise).draw, NOISE)
-        links = (begin, learner, move, furthest, place, component, noise)
-        scalars, table, _ = constraint.shape(NOBODY)
-        return Setup(
-            rules.horizon, *links, rules.noise.parameter, initial_scalars, plan, scalars, table
+        """A row for each game: its first `n_weights` weights, its lags, and the time left."""
+        board, wide = self.blocks.compiled, self.blocks.wide
+        shape = len(board.rounds), n_weights + board.lags.shape[1] + 1
+        out = np.empty((*shape, WIDTH) if wide else shape)
+        target = as_lanes(out) if wide else out
+        self._observe(
+            self.rules.horizon, board.rounds, board.weights, board.lags, n_weights, target
         )
+        return by_rows(out, self.size) if wide else out
 
-    def _link(self, hook: Callable[[int], None]) -> int:
-        self._linked.append(hook)  # Kernels know it by its id alone, so keep it alive.
-        return -id(hook)
+    def read(self, name: str) -> Any:
+        """A copy of a field of the `Board`, with a row for each game."""
+        return self.blocks.read(name)
+
+    def write(self, name: str, rows: ArrayLike) -> None:
+        """Set a field of the `Board`, such as `memory`, from a row for each game."""
+        self.blocks.write(name, rows)
+
+    def row(self, name: str, game: int) -> Any:
+        """One game's part of a field of the `Board`. It may share the board's memory."""
+        return self.blocks.row(name, game)
+
+    def _link(self) -> None:
+        self._linker = Linker(self.rules, self.hooks, self.blocks.wide)
+        compiled = self.learner if self.in_python is None else None
+        self.setup = self._linker.setup(compiled, self.in_python)
+        self._may_fail = bool(self._linker.functions)
+        self._may_refuse = self.setup.check_point.function or not self.setup.furthest.kernel
+        self._may_refuse |= self.setup.adversary.function
+        for name in ("_step", "_observe"):
+            vars(self).pop(name, None)
 
     @cached_property
     def _step(self) -> Kernel:
-        return entry(batch.step_games, batch.STEP_GAMES)
+        return entry(batch.step_games, wide=self.blocks.wide)
 
     @cached_property
     def _observe(self) -> Kernel:
-        return entry(batch.observe_games, batch.OBSERVE_GAMES)
+        return entry(batch.observe_games, wide=self.blocks.wide)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("rules", "size", "learner", "board", "hooks")}
+        linked = ("setup", "_linker", "_step", "_observe")
+        return {name: value for name, value in vars(self).items() if name not in linked}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        # Kernels write to the board, and an unpickled array may lie in read-only memory.
-        self.board = self.hooks.board = Board._make(array.copy() for array in self.board)
+        self._link()
+
+
+def games_at_once(learner: object) -> int | None:
+    """The rows of a fresh learner that has `n_games`."""
+    return learner.rows if isinstance(learner, OneGame) else None
+
+
+def goes_side_by_side(rules: Rules, size: int, learner: Any) -> bool:
+    """Whether so many games against this fresh learner, or none, are played in blocks."""
+    compiled = is_compiled(learner) and is_side_by_side(type(learner).rule)
+    suits = learner is None or compiled or bool(games_at_once(learner))
+    return size >= FEWEST_SIDE_BY_SIDE and suits and can_go_side_by_side(rules)
+
+
+def _row_shapes(rules: Rules, learner: Any) -> dict[str, tuple[int, ...]]:
+    constraint, adversary, n = rules.constraint, rules.adversary, rules.n_experts
+    compiled = is_compiled(learner)
+    direct = learner is None or (
+        compiled and is_built_in(type(learner).rule) and not rules.shuffle_experts
+    )
+    return {
+        **dict.fromkeys(("weights", "lags", "means", "losses", "direction"), (n,)),
+        "order": (n * rules.shuffle_experts,),
+        "action": (constraint.n_actions,),
+        "memory": (adversary.memory_size(constraint) if isinstance(adversary, Adversary) else 0,),
+        "work": (constraint.work_size,),
+        "scalars": (len(learner.initial_scalars) if compiled else 0,),
+        "vectors": (learner.n_vectors if compiled else 0, n),
+        "learner_weights": (0 if direct else n,),
+        "spare": (0 if direct and not needs_point_check(rules) else n,),
+    }
+
+
+def _warn_if_slow(fresh: Any) -> None:
+    learner = fresh.learner if isinstance(fresh, OneGame) else fresh
+    if isinstance(learner, Learner) and not is_built_in(type(learner)) and overridden(learner):
+        warnings.warn(
+            f"{type(learner).__name__} overrides {' and '.join(overridden(learner))}, so it is "
+            "played in Python, which is far slower. To stay compiled, give it a new `rule`.",
+            stacklevel=4,
+        )

@@ -1,76 +1,102 @@
-"""The parts of a game that are written in Python. Kernels call them with the game's number."""
+"""What kernels call in Python: users' adversaries and constraints, and checks of their parts."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from expert_agents import checks
+from expert_agents.compiled import Floats
 from expert_agents.copies import private_copies
-from expert_agents.registry import checked_weights
 
 from ..parts.adversaries.python import FunctionAdversary, Situation
-from ..parts.selection import read_probabilities
-from .board import BEST, KEY, REGRET, ROUND, Board
+from . import seeds
+from .board import Blocks
+from .python_learners import locate
 from .rules import Rules
+
+# Numbers in the points that are remembered to lie in a user's compiled constraint.
+REMEMBERED = 10**5
+
+
+@dataclass
+class Question:
+    """The last call of a game's adversary, kept so that a refused step can be taken again."""
+
+    round: int
+    weights: bytes
+    rng_state: Any
+    answer: Floats | None = None
 
 
 class Hooks:
-    """Each game's own copy of a user's learner and adversary, and its order of the experts."""
+    """Each method takes the number of a block. Only `check_weights` meets one of many games."""
 
-    def __init__(self, rules: Rules, board: Board, learner: Any) -> None:
-        self.rules, self.board = rules, board
-        size, n = board.weights.shape
-        self.learners = [] if learner is None else private_copies(learner, size)
+    def __init__(self, rules: Rules, blocks: Blocks, label: str) -> None:
+        self.rules, self.blocks, self.label = rules, blocks, label
         self.adversaries: list[Any] = []
         if isinstance(rules.adversary, FunctionAdversary):
             rules.adversary.check(rules.constraint)
-            self.adversaries = private_copies(rules.adversary, size)
-        #: With shuffled experts, the learner's expert j of game k is expert `order[k, j]`.
-        self.order = np.tile(np.arange(n), (size, 1)) if rules.shuffle_experts else None
+            self.adversaries = private_copies(rules.adversary, blocks.size)
         self.generators: dict[int, np.random.Generator] = {}
+        self.questions: dict[int, Question] = {}
+        self.members: set[bytes] = set()
 
-    @property
-    def needed(self) -> bool:
-        return bool(self.learners or self.adversaries) or self.order is not None
-
-    def begin(self, k: int) -> None:
-        key = int(self.board.clock[k, KEY]) % 2**64
-        if self.order is not None:
-            self.order[k] = np.random.default_rng([key, 0]).permutation(self.rules.n_experts)
-        if self.adversaries:
-            self.generators[k] = np.random.default_rng([key, 1])
-            self.adversaries[k] = self.adversaries[k].restarted(self.rules.adversary)
-        if self.learners:
-            self.learners[k].reset()
-            self._fetch_weights(k)
-
-    def learn(self, k: int) -> None:
-        losses = self.board.losses[k]
-        self.learners[k].update(losses.copy() if self.order is None else losses[self.order[k]])
-        self._fetch_weights(k)
+    def begin(self, _: int) -> None:
+        """Shuffle the experts of each game that has just started, and reset its adversary."""
+        board = self.blocks.board
+        for k in np.flatnonzero(board.busy & (board.rounds == 0)).tolist():
+            if self.rules.shuffle_experts:
+                shuffler = seeds.generator(board.key[k], seeds.SHUFFLE)
+                board.order[k] = shuffler.permutation(self.rules.n_experts)
+            if self.adversaries:
+                self.generators[k] = seeds.generator(board.key[k], seeds.ADVERSARY)
+                self.adversaries[k] = self.adversaries[k].restarted(self.rules.adversary)
+                self.questions.pop(k, None)
 
     def choose(self, k: int) -> None:
-        board = self.board
+        board, draws = self.blocks.board, self.generators[k].bit_generator
+        played, weights, last = int(board.rounds[k]), board.weights[k], self.questions.get(k)
+        if last and last.round == played:
+            if last.answer is not None and last.weights == weights.tobytes():
+                board.means[k] = last.answer
+                return
+            draws.state = last.rng_state
+        self.questions[k] = question = Question(played, weights.tobytes(), draws.state)
         situation = Situation(
-            round=int(board.clock[k, ROUND]),
+            round=played,
             horizon=self.rules.horizon,
-            weights=board.weights[k].copy(),
+            weights=weights.copy(),
             losses=board.losses[k].copy(),
-            gaps=board.gaps[k].copy(),
-            totals=board.gaps[k] + board.score[k, BEST],
-            regret=float(board.score[k, REGRET]),
+            gaps=board.lags[k].copy(),
+            totals=board.lags[k] + board.best[k],
+            regret=float(board.regret[k]),
             constraint=self.rules.constraint,
             rng=self.generators[k],
         )
-        board.means[k] = self.adversaries[k].choose(situation, board.work[k])
+        board.means[k] = question.answer = self.adversaries[k].choose(situation, board.work[k])
 
     def furthest(self, k: int) -> None:
-        self.board.means[k] = self.rules.constraint._furthest(self.board.direction[k])
+        board = self.blocks.board
+        board.means[k] = self.rules.constraint._furthest(board.direction[k])
 
     def place(self, k: int) -> None:
-        self.board.means[k] = self.rules.constraint._place(self.board.action[k], self.board.work[k])
+        board = self.blocks.board
+        board.means[k] = self.rules.constraint._place(board.action[k], board.work[k])
 
-    def _fetch_weights(self, k: int) -> None:
-        weights = checked_weights(self.learners[k], self.rules.n_experts)
-        if self.order is not None:
-            weights = weights[np.argsort(self.order[k])]
-        read_probabilities(weights, self.board.weights[k])
+    def check_point(self, k: int) -> None:
+        """Refuse a point that compiled code chose outside the constraint."""
+        board, constraint = self.blocks.board, self.rules.constraint
+        if board.means[k].tobytes() in self.members:
+            return
+        name = f"the adversary's point in run {board.first_run[k]}, round {board.rounds[k] + 1}"
+        board.means[k] = constraint._adopt(name, board.means[k], board.work[k])
+        # With scratch memory, adopting a point may also say how it is drawn.
+        if not constraint.work_size and len(self.members) * constraint.n_experts < REMEMBERED:
+            self.members.add(board.means[k].tobytes())
+
+    def check_weights(self, b: int) -> None:
+        blocks = self.blocks
+        for game in range(b * blocks.width, min((b + 1) * blocks.width, blocks.size)):
+            name = f"{locate(self.label, blocks, game)}: learner.weights"
+            checks.distribution(name, blocks.row("learner_weights", game), self.rules.n_experts)

@@ -90,8 +90,11 @@ def general(
     return Rules(constraint, **shared)
 
 
-def replay(losses: Any = None, **shared: Any) -> Rules:
-    """A table of losses, or its file. By default, the authors' sequence on ten experts."""
+def replay(losses: Any = None, cycle: bool = False, **shared: Any) -> Rules:
+    """A table of losses, or its file. By default, the authors' sequence on ten experts.
+
+    With `cycle`, a table that is shorter than the horizon repeats.
+    """
     if "adversary" in shared:
         raise ValueError("adversary cannot be chosen when a table is replayed")
     if losses is None:
@@ -104,7 +107,7 @@ def replay(losses: Any = None, **shared: Any) -> Rules:
         from ..tables import read_losses
 
         losses = read_losses(losses)
-    adversary = Replay(losses)
+    adversary = Replay(losses, cycle)
     rounds, n_experts = adversary.table.shape
     defaults: dict[str, Any] = {"noise": "none", "horizon": rounds}
     return Rules(Unconstrained(n_experts), adversary=adversary, **defaults | shared)
@@ -114,8 +117,10 @@ def make_rules(rules: str, **arguments: Any) -> Rules:
     """Call the function that an id's registration names. `None` asks for an argument's default."""
     function, known = _maker(rules)
     for name in arguments:
-        if name not in known:
-            raise TypeError(f"unknown argument {name!r}; the known ones are {', '.join(known)}")
+        if name not in known:  # These are Python's own words, which TorchRL looks for.
+            raise TypeError(
+                f"unexpected keyword argument {name!r}; the known ones are {', '.join(known)}"
+            )
     return function(**{name: value for name, value in arguments.items() if value is not None})
 
 

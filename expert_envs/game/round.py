@@ -1,83 +1,159 @@
-"""One round of game `k`. A single step and a million-round run both come down to these kernels."""
+"""A round of every game on the board. A single step and a million-round run both come down to this.
 
-from expert_agents.compiled import call_python, inline, kernel
+Each kernel is written for one game, and is also compiled for a block of games side by side.
+"""
+
+from expert_agents.checks import LEAST_WEIGHT, WEIGHT_SLACK
+from expert_agents.compiled import Vector, all_games, kernel, side_by_side
+from expert_agents.jit.calls import call_python
+from expert_agents.jit.layout import Key
 from expert_agents.learner import call_rule
-from expert_agents.vectors import add_losses, copy, dot, fill
+from expert_agents.vectors import add_losses, copy, dot, fill, total, within
 
 from ..parts.adversaries.adversary import Turn, call_move
-from ..parts.constraints.shape import Shape, call_component
+from ..parts.constraints.shape import LOW, Shape, call_component
 from ..parts.draws import subkey, uniform
 from ..parts.noise import call_noise
-from .board import BEST, KEY, REGRET, RISE, ROUND, Board, Setup
+from ..parts.selection import read_probabilities
+from .board import Board, Setup
+from .point_checks import call_point_check
 
 # Each round has a key for each use, so that no use shifts another's draws.
 ADVERSARY, COMPONENT, NOISE, USES = 0, 1, 2, 3
 
 
-@inline
-def key_for(board: Board, k: int, use: int) -> int:
-    return subkey(board.clock[k, KEY], USES * board.clock[k, ROUND] + use)
+@side_by_side
+def play_round(setup: Setup, board: Board) -> None:
+    """Play a round of each block, or restart it if it is over."""
+    # Every adversary moves before any game changes, since a user's may be refused.
+    for b in range(len(board.rounds)):
+        if board.rounds[b] < setup.horizon:
+            choose_means(setup, board, b)
+    restarted = False
+    for b in range(len(board.rounds)):
+        if board.rounds[b] < setup.horizon:
+            settle(setup, board, b)
+        else:
+            restarted = True
+            clear(setup, board, b)
+    if restarted or board.learner_weights.size:
+        fill(board.busy, 1)
+        catch_up(setup, board, restarted)
 
 
-@inline
-def shape_of(setup: Setup, board: Board, k: int) -> Shape:
-    return Shape(setup.shape_scalars, setup.shape_table, board.work[k])
+@side_by_side
+def choose_means(setup: Setup, board: Board, b: int) -> None:
+    """The adversary sees the weights, and chooses a point of the constraint."""
+    if setup.adversary.kernel:
+        turn = Turn(
+            round=board.rounds[b],
+            horizon=setup.horizon,
+            key=key_for(board, b, ADVERSARY),
+            game=b,
+            furthest=setup.furthest,
+            place=setup.place,
+            weights=board.weights[b],
+            gaps=board.lags[b],
+            losses=board.losses[b],
+            direction=board.direction[b],
+            action=board.action[b],
+            means=board.means[b],
+            shape=Shape(setup.shape_scalars, setup.shape_table, board.work[b]),
+        )
+        call_move(setup.adversary.kernel, (turn, setup.plan, board.memory[b]))
+        check = setup.check_point
+        if check.kernel:
+            call_point_check(check.kernel, (turn, board.spare[b], check.function))
+        elif check.function:
+            call_python(check.function, b)
+    elif setup.adversary.function:
+        call_python(setup.adversary.function, b)
+    elif board.rounds[b] == 0:
+        copy(setup.shape_table[LOW], board.means[b])
+
+
+@side_by_side
+def settle(setup: Setup, board: Board, b: int) -> None:
+    """The losses are drawn, the learner pays, and a built-in learner updates its weights."""
+    means, losses, weights = board.means[b], board.losses[b], board.weights[b]
+    if setup.component:
+        shape = Shape(setup.shape_scalars, setup.shape_table, board.work[b])
+        draw, component = uniform(key_for(board, b, COMPONENT), 0), board.direction[b]
+        call_component(setup.component, (shape, draw, means, component))
+        means = component
+    call_noise(setup.noise, (setup.noise_parameter, key_for(board, b, NOISE), means, losses))
+    paid, best = dot(weights, losses), add_losses(board.lags[b], losses)
+    board.rise[b] = paid - best
+    board.regret[b] += paid - best
+    board.best[b] += best
+    board.rounds[b] += 1
+    if setup.learner.kernel and not board.learner_weights.size:
+        arguments = (board.rounds[b], board.scalars[b], board.vectors[b], losses, weights)
+        call_rule(setup.learner.kernel, arguments)
+
+
+@side_by_side
+def key_for(board: Board, b: int, use: int) -> Key:
+    return subkey(board.key[b], USES * board.rounds[b] + use)
 
 
 @kernel
-def restart(setup: Setup, board: Board, k: int, seed: int) -> None:
-    """Set the game to its start. The old key is the seed of a game that follows on unseeded."""
-    board.clock[k, ROUND], board.clock[k, KEY] = 0, subkey(seed, -2)
-    for row in (board.score[k], board.gaps[k], board.means[k], board.losses[k], board.memory[k]):
+def clear(setup: Setup, board: Board, b: int) -> None:
+    """Set a block to its start. Its key is taken as the seed, so a new game follows on."""
+    board.rounds[b], board.key[b] = 0, subkey(board.key[b], -2)
+    board.regret[b] = board.rise[b] = board.best[b] = 0.0
+    for row in (board.lags[b], board.means[b], board.losses[b], board.memory[b]):
         fill(row, 0.0)
-    fill(board.weights[k], 1.0 / board.weights.shape[1])
-    copy(setup.initial_scalars, board.scalars[k])
+    for row in (board.direction[b], board.action[b]):
+        fill(row, 0.0)
+    for row in (board.weights[b], board.learner_weights[b]):
+        fill(row, 1.0 / board.weights.shape[1])
+    copy(setup.initial_scalars, board.scalars[b])
     for v in range(board.vectors.shape[1]):
-        fill(board.vectors[k, v], 0.0)
-    if setup.begin:
-        call_python(-setup.begin, k)
+        fill(board.vectors[b, v], 0.0)
 
 
-@inline
-def choose(setup: Setup, board: Board, k: int) -> None:
-    """The adversary sees the weights and chooses the means."""
-    if setup.adversary < 0:
-        call_python(-setup.adversary, k)
-        return
-    turn = Turn(
-        board.clock[k, ROUND],
-        setup.horizon,
-        key_for(board, k, ADVERSARY),
-        k,
-        setup.furthest,
-        setup.place,
-        board.weights[k],
-        board.gaps[k],
-        board.losses[k],
-        board.direction[k],
-        board.action[k],
-        board.means[k],
-        shape_of(setup, board, k),
-    )
-    call_move(setup.adversary, (turn, setup.plan, board.memory[k]))
+@kernel
+def catch_up(setup: Setup, board: Board, restarted: bool) -> None:
+    """Once every block has moved on, tell the parts that may fail of the new game or round."""
+    if restarted and setup.begin:
+        call_python(setup.begin, 0)
+    if board.learner_weights.size:
+        for b in range(len(board.rounds)):
+            if board.busy[b] and board.rounds[b]:
+                show_losses(setup, board, b)
+        if setup.learner.function:
+            call_python(setup.learner.function, 0)
+        for b in range(len(board.rounds)):
+            if board.busy[b]:
+                adopt_weights(setup, board, b)
+    fill(board.busy, 0)
 
 
-@inline
-def settle(setup: Setup, board: Board, k: int) -> None:
-    """The losses are drawn, the learner pays and learns, and the regret is brought up to date."""
-    means, losses, weights = board.means[k], board.losses[k], board.weights[k]
-    if setup.component:
-        draw, component = uniform(key_for(board, k, COMPONENT), 0), board.direction[k]
-        call_component(setup.component, (shape_of(setup, board, k), draw, means, component))
-        means = component
-    call_noise(setup.noise, (setup.noise_parameter, key_for(board, k, NOISE), means, losses))
-    paid, played = dot(weights, losses), board.clock[k, ROUND] + 1
-    if setup.learner > 0:
-        call_rule(setup.learner, (played, board.scalars[k], board.vectors[k], losses, weights))
-    elif setup.learner < 0:
-        call_python(-setup.learner, k)
-    best = add_losses(board.gaps[k], losses)
-    board.score[k, RISE] = paid - best
-    board.score[k, REGRET] += paid - best
-    board.score[k, BEST] += best
-    board.clock[k, ROUND] = played
+@side_by_side
+def show_losses(setup: Setup, board: Board, b: int) -> None:
+    """Copy the losses into the learner's order, and run its rule if it has one."""
+    losses, shown, order = board.losses[b], board.spare[b], board.order[b]
+    copy(losses, shown)
+    for j in range(len(order)):
+        shown[j] = losses[order[j]]
+    if setup.learner.kernel:
+        own = board.learner_weights[b]
+        arguments = (board.rounds[b], board.scalars[b], board.vectors[b], shown, own)
+        call_rule(setup.learner.kernel, arguments)
+
+
+@side_by_side
+def adopt_weights(setup: Setup, board: Board, b: int) -> None:
+    """Check the learner's own weights, and put them into the game's order."""
+    own, order, unshuffled = board.learner_weights[b], board.order[b], board.spare[b]
+    if setup.check_weights and not is_distribution(own):
+        call_python(setup.check_weights, b)
+    for j in range(len(order)):
+        unshuffled[order[j]] = own[j]
+    read_probabilities(unshuffled if len(order) else own, board.weights[b])
+
+
+@side_by_side
+def is_distribution(weights: Vector) -> bool:
+    return within(weights, LEAST_WEIGHT, 2.0) and all_games(abs(total(weights) - 1) <= WEIGHT_SLACK)

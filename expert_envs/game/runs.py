@@ -1,69 +1,95 @@
-"""The kernel that plays whole games, one after another, and records chosen rounds."""
+"""The kernel that plays whole games, a boardful at a time, and records chosen rounds."""
 
 from typing import NamedTuple
 
-import numpy as np
-from numba import types
-from numpy.typing import NDArray
-
-from expert_agents.compiled import MATRIX, Floats, inline, kernel
-from expert_agents.vectors import copy, fill
+from expert_agents.compiled import Vector, kernel, side_by_side
+from expert_agents.jit.layout import Integers, Matrix, Table, Tables
+from expert_agents.jit.primitives import by_game
+from expert_agents.vectors import fill
 
 from ..parts.selection import threshold
-from .board import BOARD, REGRET, ROUND, SETUP, Board, Setup
-from .round import choose, restart, settle
+from .batch import restart_games
+from .board import Board, Setup
+from .round import play_round
 
 
 class Log(NamedTuple):
     """Where the runs are recorded, a row a run. A table that is not wanted has no rows."""
 
-    rounds: NDArray[np.int64]  # The rounds to record, rising, counted from 1.
+    rounds: Integers  # The rounds to record, rising, counted from 1.
     rank: int  # Quantile regret is to the expert of this rank.
-    regret: Floats
-    quantile_regret: Floats
-    weights: Floats
-    means: Floats
-    losses: Floats
+    seeds: Integers
+    regret: Table
+    quantile_regret: Table
+    weights: Tables
+    means: Tables
+    losses: Tables
 
 
-CUBE = types.float64[:, :, ::1]
-LOG = types.NamedTuple((types.int64[::1], types.int64, MATRIX, MATRIX, CUBE, CUBE, CUBE), Log)
-PLAY_RUNS = (SETUP, BOARD, LOG, *[types.int64] * 4)
+class Cursor(NamedTuple):
+    """How far a share of the runs has come."""
+
+    run: int  # The first of those on the board.
+    column: int  # The next of the log's columns to fill, or −1 before these runs begin.
+    end: int  # The first run that is not in the share.
 
 
-@inline
-def record(board: Board, log: Log, run: int, column: int) -> None:
-    regret = board.score[0, REGRET]
-    log.regret[run, column] = regret
-    if len(log.quantile_regret):
-        fill(board.direction[0], 1.0)
-        gap, _ = threshold(board.gaps[0], board.direction[0], float(log.rank))
-        log.quantile_regret[run, column] = regret - gap
-    if len(log.means):
-        copy(board.means[0], log.means[run, column])
-        copy(board.losses[0], log.losses[run, column])
+@side_by_side
+def record_numbers(values: Vector, table: Table, column: int) -> None:
+    numbers = by_game(values)
+    for b in range(len(numbers)):
+        first = b * numbers.shape[1]
+        for game in range(min(numbers.shape[1], len(table) - first)):
+            table[first + game, column] = numbers[b, game]
+
+
+@kernel
+def record_rows(rows: Matrix, table: Tables, column: int) -> None:
+    for b in range(len(rows)):
+        numbers = by_game(rows[b])
+        first = b * numbers.shape[1]
+        for game in range(min(numbers.shape[1], len(table) - first)):
+            target = table[first + game, column]
+            for i in range(len(target)):
+                target[i] = numbers[i, game]
+
+
+@kernel
+def record_quantile(board: Board, rank: int, table: Table, column: int) -> None:
+    for b in range(len(board.rounds)):
+        fill(board.direction[b], 1.0)
+        lag, _ = threshold(board.lags[b], board.direction[b], float(rank))
+        fill(board.direction[b], 0.0)
+        board.rise[b] = board.regret[b] - lag  # Nothing else reads the rise of a whole run.
+    record_numbers(board.rise, table, column)
 
 
 @kernel
 def play_runs(
-    setup: Setup, board: Board, log: Log, seed: int, run: int, column: int, budget: int
+    setup: Setup, board: Board, log: Log, blocks: Integers, cursor: Cursor, budget: int
 ) -> tuple[int, int]:
-    """Go on from a run and a column of the log for `budget` rounds; return where that ends.
-
-    Column −1 is a run that has not begun. The board's first game is used for every run.
-    """
+    """Go on from the cursor for `budget` rounds. Returns the run and the column then reached."""
+    run, column, end = cursor
     for _ in range(budget):
+        stop = min(run + setup.games, end)
         if column < 0:
-            restart(setup, board, 0, seed + run)
+            for b in blocks:
+                board.first_run[b] = run + b * by_game(board.key).shape[1]
+            restart_games(setup, board, blocks, log.seeds[run:stop])
             column = 0
-        wanted = board.clock[0, ROUND] + 1 == log.rounds[column]
+        wanted = board.rounds[0] + 1 == log.rounds[column]
         if wanted and len(log.weights):
-            copy(board.weights[0], log.weights[run, column])
-        choose(setup, board, 0)
-        settle(setup, board, 0)
-        if wanted:
-            record(board, log, run, column)
-            column += 1
-            if column == len(log.rounds):
-                run, column = run + 1, -1
+            record_rows(board.weights, log.weights[run:stop], column)
+        play_round(setup, board)
+        if not wanted:
+            continue
+        record_numbers(board.regret, log.regret[run:stop], column)
+        if len(log.quantile_regret):
+            record_quantile(board, log.rank, log.quantile_regret[run:stop], column)
+        if len(log.means):
+            record_rows(board.means, log.means[run:stop], column)
+            record_rows(board.losses, log.losses[run:stop], column)
+        column += 1
+        if column == len(log.rounds):
+            run, column = stop, -1
     return run, column

@@ -11,13 +11,14 @@ from expert_agents.compiled import Floats
 
 from ..parts.adversaries.replay import Replay
 from ..parts.adversaries.seat import Seated
-from .game import NOBODY, Game
+from .game import Game
 from .ids import SHOWN, make_rules
+from .linking import NOTHING
 from .rules import Rules
 
 
 class Seat:
-    """A place at every game of a batch. Actions and observations are flat, game after game."""
+    """A place at every game of a batch. Actions and observations have a row for each game."""
 
     observation_space: Box
     #: The reward is this times the rise in regret.
@@ -31,12 +32,16 @@ class Seat:
         raise NotImplementedError
 
     def moves(self, actions: Floats) -> tuple[Floats, Floats]:
-        """The actions as the arguments of `Game.step`."""
+        """The actions, row after row, as the arguments of `Game.step`."""
         raise NotImplementedError
 
     def shown(self, rows: Floats) -> Floats:
-        """A fresh copy of rows of the board, with the experts in the order this seat sees."""
-        return rows.copy()
+        """Rows with a column for each expert, in the order that this seat sees."""
+        return rows
+
+    def read(self, name: str) -> Floats:
+        """A fresh copy of a field of the board, as this seat is shown it."""
+        return self.shown(self.game.blocks.read(name))
 
     def step(self, actions: Any, shape: tuple[int, ...]) -> None:
         values = checks.floats("action", actions)
@@ -45,7 +50,7 @@ class Seat:
 
     def _standings_space(self, n_weights: int) -> Box:
         rules = self.game.rules
-        # The slack is for rounding in a gap that has grown by 1 in every round.
+        # The slack is for rounding in a lag that has grown by 1 in every round.
         furthest_behind = np.full(rules.n_experts, math.sqrt(rules.horizon) * (1 + 1e-9))
         return Box(0, np.concatenate([np.ones(n_weights), furthest_behind, [1]]), dtype=np.float64)
 
@@ -58,6 +63,7 @@ class LearnerSeat(Seat):
     def __init__(self, game: Game, observation: str = "losses") -> None:
         n, advice = game.rules.n_experts, game.rules.advice
         super().__init__(game, n)
+        self.shuffled = game.rules.shuffle_experts
         self.standings = checks.choice("observation", observation, SHOWN["observation"]) != "losses"
         space = self._standings_space(0) if self.standings else Box(0, 1, (n,), np.float64)
         if advice is not None:
@@ -68,26 +74,25 @@ class LearnerSeat(Seat):
     def observe(self) -> Floats:
         game, advice = self.game, self.game.rules.advice
         if self.standings:
-            rows = game.observe(0).reshape(game.size, -1)
+            rows = game.observe(0)
             rows[:, :-1] = self.shown(rows[:, :-1])
         else:
-            rows = self.shown(game.board.losses)
+            rows = self.read("losses")
         if advice is not None:
             coming = advice[np.minimum(game.rounds_played, len(advice) - 1)]
             rows = np.hstack([rows, self.shown(coming)])
-        return rows.ravel()
+        return rows
 
     def moves(self, actions: Floats) -> tuple[Floats, Floats]:
-        order = self.game.hooks.order
-        if order is None:
-            return actions, NOBODY
+        if not self.shuffled:
+            return actions, NOTHING
+        order = self.game.board.order
         weights = np.empty(order.shape)
         np.put_along_axis(weights, order, actions.reshape(order.shape), axis=1)
-        return weights.ravel(), NOBODY
+        return weights.ravel(), NOTHING
 
     def shown(self, rows: Floats) -> Floats:
-        order = self.game.hooks.order
-        return rows.copy() if order is None else np.take_along_axis(rows, order, axis=1)
+        return np.take_along_axis(rows, self.game.board.order, axis=1) if self.shuffled else rows
 
 
 class AdversarySeat(Seat):
@@ -104,7 +109,7 @@ class AdversarySeat(Seat):
         return self.game.observe(self.n_experts)
 
     def moves(self, actions: Floats) -> tuple[Floats, Floats]:
-        return NOBODY, actions
+        return NOTHING, actions
 
 
 def vacate_adversary(rules: Rules, arguments: dict[str, Any]) -> Rules:
@@ -137,5 +142,5 @@ def take_seat(
         )
     if observation is not None:
         raise ValueError("observation can be chosen only in the learner's seat")
-    opponent = "hedge" if learner is None else learner
-    return AdversarySeat(Game.private(vacate_adversary(rules, arguments), size, opponent))
+    learner = "hedge" if learner is None else learner
+    return AdversarySeat(Game.private(vacate_adversary(rules, arguments), size, learner))

@@ -6,25 +6,27 @@ integer, and every learner meets the same noise for a seed, whatever its adversa
 
 import numpy as np
 
-from expert_agents.compiled import inline
+from expert_agents.compiled import Real, side_by_side
+from expert_agents.elementary import ONE_BITS
+from expert_agents.jit.layout import Key
+from expert_agents.jit.primitives import from_bits, signed, unsigned
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 FIRST_MIX = np.uint64(0xBF58476D1CE4E5B9)
 SECOND_MIX = np.uint64(0x94D049BB133111EB)
-ONE_BITS = np.uint64(0x3FF0000000000000)
 
 
-@inline
-def subkey(key: int, index: int) -> int:
+@side_by_side
+def subkey(key: Key, index: int) -> Key:
     """Output number `index` of the generator seeded with `key`. It can seed another."""
-    z = np.uint64(key) + np.uint64(index + 1) * GOLDEN
+    z = unsigned(key) + unsigned(index + 1) * GOLDEN
     z = (z ^ (z >> np.uint64(30))) * FIRST_MIX
     z = (z ^ (z >> np.uint64(27))) * SECOND_MIX
-    return np.int64(z ^ (z >> np.uint64(31)))  # type: ignore[return-value]
+    return signed(z ^ (z >> np.uint64(31)))
 
 
-@inline
-def uniform(key: int, index: int) -> float:
+@side_by_side
+def uniform(key: Key, index: int) -> Real:
     """A uniform draw from (0, 1), ends excluded."""
-    mantissa = np.uint64(subkey(key, index)) >> np.uint64(12)
-    return np.uint64(mantissa | ONE_BITS).view(np.float64) - (1.0 - 2.0**-53)
+    mantissa = unsigned(subkey(key, index)) >> np.uint64(12)
+    return from_bits(mantissa | ONE_BITS) - (1.0 - 2.0**-53)

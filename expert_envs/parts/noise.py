@@ -2,73 +2,75 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
-
-from numba import types
+from typing import ClassVar, TypeAlias
 
 from expert_agents import checks
-from expert_agents.compiled import VECTOR, Floats, Kernel, caller, inline, kernel
+from expert_agents.compiled import Kernel, Real, Vector, any_game, side_by_side, where
 from expert_agents.elementary import exp, log
+from expert_agents.jit.calls import caller
+from expert_agents.jit.layout import Key
 from expert_agents.vectors import copy, fill
 
 from .draws import subkey, uniform
 
-NOISE = (types.float64, types.int64, VECTOR, VECTOR)
-call_noise = caller(NOISE)
-
 REJECTED = -1.0
-BLOCK = 16
+# Beta draws are tried again in groups of this many experts.
+GROUP = 16
 
 
-@kernel
-def noiseless(parameter: float, key: int, means: Floats, losses: Floats) -> None:
+def any_noise(parameter: float, key: Key, means: Vector, losses: Vector) -> None:
+    """What every noise's kernel looks like to its caller."""
+
+
+call_noise = caller(any_noise)
+
+
+@side_by_side
+def noiseless(parameter: float, key: Key, means: Vector, losses: Vector) -> None:
     copy(means, losses)
 
 
-@kernel
-def bernoulli(parameter: float, key: int, means: Floats, losses: Floats) -> None:
+@side_by_side
+def bernoulli(parameter: float, key: Key, means: Vector, losses: Vector) -> None:
     for i in range(len(means)):
-        losses[i] = 1.0 if uniform(key, i) < means[i] else 0.0
+        losses[i] = where(uniform(key, i) < means[i], 1.0, 0.0)
 
 
-@kernel
-def correlated(correlation: float, key: int, means: Floats, losses: Floats) -> None:
-    if uniform(key, -2) >= correlation:
-        bernoulli(0.0, key, means, losses)
-        return
-    shared = uniform(key, -3)
+@side_by_side
+def correlated(correlation: float, key: Key, means: Vector, losses: Vector) -> None:
+    together, common = uniform(key, -2) < correlation, uniform(key, -3)
     for i in range(len(means)):
-        losses[i] = 1.0 if shared < means[i] else 0.0
+        losses[i] = where(where(together, common, uniform(key, i)) < means[i], 1.0, 0.0)
 
 
-@inline
-def beta_trial(a: float, b: float, u: float, v: float) -> float:
+@side_by_side
+def beta_trial(a: Real, b: Real, u: Real, v: Real) -> Real:
     """One trial of Cheng's (1978) rejection sampler BA, arranged so that nothing overflows."""
     size, smaller = a + b, min(a, b)
-    spread = smaller if smaller <= 1.0 else math.sqrt((2.0 * a * b - size) / (size - 2.0))
+    spread = where(smaller <= 1.0, smaller, math.sqrt(abs((2.0 * a * b - size) / (size - 2.0))))
     logit = log(u / (1.0 - u))
     z = logit / spread
     shrink = exp(-abs(z))
-    high, low = (a, b * shrink) if z > 0.0 else (a * shrink, b)
-    density = size * log(size / (high + low)) + (-b if z > 0.0 else a) * z + logit
-    return high / (high + low) if density >= log(4.0 * u * u * v) else REJECTED
+    high, low = where(z > 0.0, a, a * shrink), where(z > 0.0, b * shrink, b)
+    density = size * log(size / (high + low)) + where(z > 0.0, -b, a) * z + logit
+    return where(density >= log(4.0 * u * u * v), high / (high + low), REJECTED)
 
 
-@kernel
-def beta(concentration: float, key: int, means: Floats, losses: Floats) -> None:
+@side_by_side
+def beta(concentration: float, key: Key, means: Vector, losses: Vector) -> None:
     fill(losses, REJECTED)
-    # A block is tried again as a whole, which vectorises, until each of its draws is accepted.
-    for start in range(0, len(means), BLOCK):
-        centres, draws = means[start : start + BLOCK], losses[start : start + BLOCK]
-        stream, pending = subkey(key, start), 1
-        while pending:
-            stream, pending = subkey(stream, -2), 0
+    # A group is tried again as a whole, which vectorises, until each of its draws is accepted.
+    for start in range(0, len(means), GROUP):
+        centres, draws = means[start : start + GROUP], losses[start : start + GROUP]
+        stream, pending = subkey(key, start), True
+        while any_game(pending):
+            stream, pending = subkey(stream, -2), False
             for i in range(len(draws)):
                 a, b = concentration * centres[i], concentration * (1.0 - centres[i])
-                trial = beta_trial(a, b, uniform(stream, i), uniform(stream, BLOCK + i))
-                trial = trial if min(a, b) > 1e-200 else centres[i]
-                draws[i] = trial if draws[i] == REJECTED else draws[i]
-                pending += draws[i] == REJECTED
+                trial = beta_trial(a, b, uniform(stream, i), uniform(stream, GROUP + i))
+                trial = where(min(a, b) > 1e-200, trial, centres[i])
+                draws[i] = where(draws[i] == REJECTED, trial, draws[i])
+                pending |= draws[i] == REJECTED
 
 
 class Noise:
@@ -97,7 +99,18 @@ class Bernoulli(Noise):
 
 @dataclass(frozen=True)
 class Beta(Noise):
-    """Independent Beta(κm, κ(1 − m)) losses, of variance m(1 − m) / (1 + κ)."""
+    """Independent Beta(κm, κ(1 − m)) losses, of variance m(1 − m) / (1 + κ). Pass it as `noise=`.
+
+    Args:
+        concentration: κ. The larger it is, the closer the losses keep to their means.
+
+    Raises:
+        ValueError: If κ is outside [1e-6, 1e9].
+
+    Examples:
+        >>> Beta(concentration=20)
+        Beta(concentration=20)
+    """
 
     concentration: float = 4.0
     draw = beta
@@ -114,7 +127,17 @@ class Beta(Noise):
 class Correlated(Noise):
     """Losses of 0 or 1 that, with probability `correlation`, all come from one uniform draw.
 
-    Two experts of equal mean have exactly this correlation.
+    Pass it as `noise=`.
+
+    Args:
+        correlation: Two experts of equal mean have exactly this correlation.
+
+    Raises:
+        ValueError: If it is outside [0, 1].
+
+    Examples:
+        >>> Correlated(0.9)
+        Correlated(correlation=0.9)
     """
 
     correlation: float = 0.5
@@ -129,7 +152,9 @@ class Correlated(Noise):
 
 
 NOISES = {"bernoulli": Bernoulli, "none": NoNoise, "beta": Beta, "correlated": Correlated}
+#: A name in `NOISES`, or a noise with its setting.
+NoiseLike: TypeAlias = str | Noise
 
 
-def as_noise(noise: Any) -> Noise:
+def as_noise(noise: NoiseLike) -> Noise:
     return noise if isinstance(noise, Noise) else NOISES[checks.choice("noise", noise, NOISES)]()

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, inline, kernel, reduction
-from expert_agents.vectors import greatest, least, normalise, smaller, total
+from expert_agents.compiled import Real, Vector, any_game, side_by_side, sum_over_experts, where
+from expert_agents.vectors import greatest, least, smaller, total
 
 
-@reduction
-def cut(keys: Floats, masses: Floats, level: float) -> tuple[float, float, float]:
+@sum_over_experts
+def cut(keys: Vector, masses: Vector, level: Real) -> tuple[Real, Real, Real]:
     """The mass with keys up to `level`, the greatest such key, and the least other key."""
     mass, below, above = 0.0, np.inf, np.inf
     for i in range(len(keys)):
-        inside, own = keys[i] <= level, masses[i]
-        mass += own if inside else 0.0
-        below = smaller(below, -keys[i] if inside else np.inf)
-        above = smaller(above, np.inf if inside else keys[i])
+        inside = keys[i] <= level
+        mass += where(inside, masses[i], 0.0)
+        below = smaller(below, where(inside, -keys[i], np.inf))
+        above = smaller(above, where(inside, np.inf, keys[i]))
     return mass, -below, above
 
 
-@kernel
-def threshold(keys: Floats, masses: Floats, budget: float) -> tuple[float, float]:
+@side_by_side
+def threshold(keys: Vector, masses: Vector, budget: Real) -> tuple[Real, Real]:
     """Take masses by rising key until they meet the budget, or the finite keys run out.
 
     Returns the key at which that happens, and the budget left for the masses with that key.
@@ -27,27 +27,32 @@ def threshold(keys: Floats, masses: Floats, budget: float) -> tuple[float, float
     """
     low, high, spent = least(keys), np.inf, 0.0
     level = low
-    while low < high:
+    while any_game(low < high):
         mass, below, above = cut(keys, masses, level)
-        if mass >= budget or above == np.inf:
-            high = below
-        else:
-            low, spent = above, mass
-        level = (low + high) / 2 if high < np.inf else low + 3.0 * (abs(low) + 1.0)
-        level = level if level < high else low
+        searching, enough = low < high, (mass >= budget) | (above == np.inf)
+        high = where(searching & enough, below, high)
+        low = where(searching, where(enough, low, above), low)
+        spent = where(searching, where(enough, spent, mass), spent)
+        level = where(high < np.inf, (low + high) * 0.5, low + 3.0 * (abs(low) + 1.0))
+        level = where(level < high, level, low)
     return low, budget - spent
 
 
-@inline
-def read_probabilities(action: Floats, probabilities: Floats) -> None:
+@side_by_side
+def read_probabilities(action: Vector, probabilities: Vector) -> None:
     """max(a, 0) / sum, or uniform if nothing is positive. Probabilities keep every digit."""
     for i in range(len(action)):
         probabilities[i] = max(action[i], 0.0)
     mass = total(probabilities)
-    if abs(mass - 1.0) <= 1e-13 + 1e-16 * len(action):
+    unscaled = abs(mass - 1.0) > 1e-13 + 1e-16 * len(action)
+    if not any_game(unscaled):
         return
-    if mass > 0.0 and not 1e-100 < mass < 1e100:
-        top = greatest(probabilities)
+    extreme = (mass > 0.0) & ((mass <= 1e-100) | (mass >= 1e100))
+    if any_game(extreme):
+        top = where(extreme, greatest(probabilities), 1.0)
         for i in range(len(action)):
             probabilities[i] /= top
-    normalise(probabilities)
+        mass = total(probabilities)
+    scale = where(unscaled, 1.0 / mass, 1.0)
+    for i in range(len(action)):
+        probabilities[i] = where(mass > 0.0, probabilities[i] * scale, 1.0 / len(action))

@@ -6,9 +6,9 @@ import gymnasium as gym
 
 from expert_agents.compiled import Floats
 
-from ..game.board import REGRET, RISE, ROUND
-from ..game.game import wrap_seed
+from ..game.ids import arguments_for
 from ..game.seats import take_seat
+from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
 
 
@@ -16,13 +16,30 @@ class ExpertsEnv(SeatedView, gym.Env[Any, Any]):
     """Prediction with expert advice, from the learner's seat or the adversary's.
 
     The learner's return is minus the regret, and the adversary's is the regret. A step's info holds
-    `regret`, `losses` and `means`.
+    `regret`, `losses` and `means`. `gym.make` wraps one of these; it can also be built directly.
+
+    Args:
+        env_id: The registered id whose game is played.
+        render_mode: "rgb_array", "ansi", "human" or None.
+        **arguments: As for `gym.make`.
+
+    Raises:
+        ValueError: If the id is unknown, or an argument is out of range.
+        TypeError: If the id has no such argument.
+
+    Examples:
+        >>> env = ExpertsEnv("ExpertsIID-v0", means=[0, 1], horizon=5)
+        >>> losses, info = env.reset(seed=0)
+        >>> env.step([0.5, 0.5])[1]
+        -0.5
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
 
-    def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
-        self._sit(take_seat(1, **arguments), render_mode)
+    def __init__(
+        self, env_id: str = "Experts-v0", render_mode: str | None = None, **arguments: Any
+    ) -> None:
+        self._sit(take_seat(1, **arguments_for(env_id, arguments)), render_mode)
         self.observation_space = self.seat.observation_space
         self.action_space = self.seat.action_space
         self._action_shape = self.seat.action_space.shape
@@ -33,7 +50,7 @@ class ExpertsEnv(SeatedView, gym.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         if seed is not None:
-            seeds: Any = [wrap_seed(seed)]
+            seeds = consecutive_seeds(seed, 1)
             super().reset(seed=int(seed))
         elif self.np_random is self._seeded_from:
             seeds = self.seat.game.next_seeds()
@@ -44,24 +61,24 @@ class ExpertsEnv(SeatedView, gym.Env[Any, Any]):
         self._playing = True
         if self.render_mode:
             self._played()
-        return self.seat.observe(), {"regret": 0.0}
+        return self.seat.observe()[0], {"regret": 0.0}
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise StepAfterEnd
         seat = self.seat
         seat.step(action, self._action_shape)
-        board = seat.game.board
-        done = board.clock.item(ROUND) == self.horizon
-        self._playing = not done
+        board = seat.game.blocks.board
+        if done := board.rounds.item() == self.horizon:
+            self._playing = False
         info = {
-            "regret": board.score.item(REGRET),
-            "losses": seat.shown(board.losses).ravel(),
-            "means": seat.shown(board.means).ravel(),
+            "regret": board.regret.item(),
+            "losses": seat.shown(board.losses).flatten(),
+            "means": seat.shown(board.means).flatten(),
         }
         if self.render_mode:
             self._played()
-        return seat.observe(), seat.sign * board.score.item(RISE), done, False, info
+        return seat.observe().ravel(), seat.sign * board.rise.item(), done, False, info
 
     def render(self) -> Any:
         return self._frame(0)

@@ -9,10 +9,10 @@ from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.extras import require
 
-from ..game.board import REGRET, RISE
-from ..game.game import Game, wrap_seed
+from ..game.game import Game
 from ..game.ids import rules_for
 from ..game.seats import AdversarySeat, LearnerSeat, vacate_adversary
+from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
 
 if TYPE_CHECKING:
@@ -57,11 +57,11 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
         return self.action_spaces[agent]
 
     def state(self) -> Floats:
-        return self.seat.observe()
+        return self.seat.observe()[0]
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict, dict]:
         game = self.seat.game
-        game.restart([0], game.next_seeds() if seed is None else [wrap_seed(seed)])
+        game.restart([0], game.next_seeds() if seed is None else consecutive_seeds(seed, 1))
         self.agents = list(self.seats)
         if self.render_mode:
             self._played()
@@ -80,10 +80,10 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
         self.agents = [] if done else self.agents
         if self.render_mode:
             self._played()
-        regret = board.score.item(REGRET)
+        regret = board.regret.item()
         return (
             {a: self.state() for a in self.seats},
-            {a: seat.sign * board.score.item(RISE) for a, seat in self.seats.items()},
+            {a: seat.sign * board.rise.item() for a, seat in self.seats.items()},
             dict.fromkeys(self.seats, done),
             dict.fromkeys(self.seats, False),
             {

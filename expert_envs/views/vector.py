@@ -9,9 +9,8 @@ from gymnasium.vector.utils import batch_space
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
-from ..game.board import REGRET, RISE
-from ..game.game import wrap_seed
 from ..game.seats import Seat, take_seat
+from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
 
 MODES = {mode.value: mode for mode in AutoresetMode} | {
@@ -67,33 +66,29 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
         self._started = True
         if self.render_mode:
             self._played()
-        return self._observe(), {"regret": np.zeros(self.num_envs), "_regret": mask}
+        return self.seat.observe(), {"regret": np.zeros(self.num_envs), "_regret": mask}
 
     def step(self, actions: Any) -> tuple[Floats, Floats, np.ndarray, np.ndarray, dict[str, Any]]:
-        seat, played = self.seat, self.seat.game.rounds_played
+        seat, game = self.seat, self.seat.game
         by_hand = self.autoreset_mode is AutoresetMode.DISABLED
-        if not self._started or (by_hand and played.max() == self.horizon):
+        if not self._started or (by_hand and game.board.rounds.max() == self.horizon):
             raise StepAfterEnd
         seat.step(actions, self._action_shape)
-        board = seat.game.board
-        rewards, done, stepped = (
-            seat.sign * board.score[:, RISE],
-            played == self.horizon,
-            played > 0,
-        )
+        played = game.rounds_played
+        rewards, done, stepped = seat.sign * game.read("rise"), played == self.horizon, played > 0
         infos = {
-            "regret": board.score[:, REGRET].copy(),
+            "regret": game.read("regret"),
             "_regret": self._everyone.copy(),
-            "losses": seat.shown(board.losses),
+            "losses": seat.read("losses"),
             "_losses": stepped,
-            "means": seat.shown(board.means),
+            "means": seat.read("means"),
             "_means": stepped.copy(),
         }
         if self.autoreset_mode is AutoresetMode.SAME_STEP and done.any():
             infos = self._start_again(done, infos)
         if self.render_mode:
             self._played()
-        return self._observe(), rewards, done, np.zeros(self.num_envs, bool), infos
+        return self.seat.observe(), rewards, done, np.zeros(self.num_envs, bool), infos
 
     def render(self) -> Any:
         return tuple(self._frame(k) for k in range(self.num_envs)) if self.render_mode else None
@@ -102,12 +97,9 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
         if hasattr(self, "_screen"):  # Gymnasium also closes an env whose arguments were refused.
             self._close_screen()
 
-    def _observe(self) -> Floats:
-        return self.seat.observe().reshape(self.num_envs, -1)
-
     def _seeds(self, seed: Any) -> np.ndarray:
         if np.isscalar(seed):
-            return np.arange(self.num_envs, dtype=np.int64) + wrap_seed(seed)
+            return consecutive_seeds(seed, self.num_envs)  # type: ignore[arg-type]
         seeds = self.seat.game.next_seeds()
         if not self._started:
             seeds = self.np_random.integers(2**63, size=self.num_envs)
@@ -115,12 +107,12 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
             if len(seed) != self.num_envs:
                 raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
             for k, own in enumerate(seed):
-                seeds[k] = seeds[k] if own is None else wrap_seed(own)
+                seeds[k] = seeds[k] if own is None else consecutive_seeds(own, 1)[0]
         return seeds
 
     def _start_again(self, done: np.ndarray, infos: dict[str, Any]) -> dict[str, Any]:
         """Restart the finished games, and move their reports to `final_obs` and `final_info`."""
-        final_obs, observations = np.full(self.num_envs, None), self._observe()
+        final_obs, observations = np.full(self.num_envs, None), self.seat.observe()
         games = np.flatnonzero(done)
         for k in games:
             final_obs[k] = observations[k]

@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from expert_agents import learner_names
-from expert_agents.learner import is_compiled
+from expert_agents.jit.calls import entry
+from expert_agents.learner import RULE, is_compiled
 from expert_agents.registry import fresh_learner, learner_class
 
 HORIZON = 60
@@ -142,7 +143,10 @@ def test_a_copy_made_in_mid_game_continues_identically(learner, losses, clone):
 
 
 def test_path_independence_is_declared_truthfully(name, n, losses):
-    rows = losses[:30]
+    rows = np.vstack([losses[:20], np.resize(np.eye(n)[:2], (10, n))]) / 2
+    rows[20:, 2:] = 0.5
+    rows[:20, :2] = rows[:20, :1]  # Two experts stay level, and then take turns to lead.
+    rows[-1] *= 0.7
     played, reordered, jumped = (fresh_learner(name, n, HORIZON) for _ in range(3))
     expected = play(played, rows)[-1]
     # Reordering alone would pass a product of per-round factors, so also level the rounds.
@@ -151,8 +155,8 @@ def test_path_independence_is_declared_truthfully(name, n, losses):
     agree = all(np.allclose(end, expected, rtol=0, atol=1e-12) for end in ends)
     assert agree == played.path_independent
     if agree:
-        rule = learner_class(name).rule
-        rule(len(rows), jumped._scalars, jumped._vectors, rows.sum(axis=0), jumped._weights)
+        rule = entry(learner_class(name).rule, RULE)
+        rule(len(rows), (jumped._scalars, jumped._vectors), rows.sum(axis=0), jumped._weights)
         assert_allclose(jumped.weights, expected, rtol=0, atol=1e-12)
 
 

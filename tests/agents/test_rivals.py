@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, special, stats
 
 from expert_agents import make_learner
+from expert_agents.jit.calls import entry
+from expert_agents.learner import RULE
 from expert_agents.learners.cover import central_binomial
 from expert_agents.learners.squint import evidence
 from expert_agents.special import erfcx
@@ -22,8 +24,9 @@ def after(learner, losses):
 
 def after_raw(learner, losses):
     """The weights after the kernel alone has seen losses of any sign and size."""
-    for t, row in enumerate(losses, 1):
-        type(learner).rule(t, learner._scalars, learner._vectors, row, learner._weights)
+    rule = entry(type(learner).rule, RULE)
+    for t, row in enumerate(np.ascontiguousarray(losses), 1):
+        rule(t, (learner._scalars, learner._vectors), row, learner._weights)
     return learner.weights
 
 

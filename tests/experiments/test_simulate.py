@@ -35,7 +35,8 @@ def test_a_subclass_that_overrides_update_is_obeyed():
         def update(self, losses):
             pass
 
-    assert (ee.simulate(ID, Deaf, horizon=5, history=True).weights == 0.1).all()
+    with pytest.warns(UserWarning, match="Deaf overrides update, so it is played in Python"):
+        assert (ee.simulate(ID, Deaf, horizon=5, history=True).weights == 0.1).all()
 
 
 def test_a_users_error_passes_through():

@@ -33,7 +33,7 @@ def test_shaping_shifts_every_policys_return_alike():
     arena.game.restart(range(4), range(4))
     arena.reset()
     rng, returns, regrets = np.random.default_rng(0), np.zeros(4), np.zeros(4)
-    arena._restart = lambda done: np.copyto(regrets, arena.game.board.score[:, 0])
+    arena._restart = lambda done: np.copyto(regrets, arena.game.board.regret)
     for _ in range(15):
         _, rewards, done, _ = arena.step(rng.uniform(-1, 1, (4, *arena.action_space.shape)))
         returns += rewards

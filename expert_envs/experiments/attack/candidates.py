@@ -8,7 +8,6 @@ import numpy as np
 from expert_agents.compiled import Floats, kernel
 from expert_agents.learner import is_compiled
 
-from ...game.board import REGRET
 from ...game.game import Game
 from ...parts.adversaries.adversary import Adversary, Turn
 from ...parts.adversaries.phases import END, Phases, follow_phases, phase_size
@@ -105,7 +104,7 @@ class Candidates:
             game.board.memory[:, :width] = plans
             for _ in range(self.target.horizon):
                 game.step()
-            return finite(game.board.score[:, REGRET].copy())
+            return finite(game.read("regret"))
 
     def _strategy(self, kind: type[Adversary], plan: Floats) -> Adversary:
         if kind is Schedule:

@@ -9,7 +9,7 @@ import numpy as np
 
 from expert_agents import CARL, Hedge, checks
 
-from ...game.game import MAX_SEED
+from ...game.seeds import MAX_SEED
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report

@@ -9,8 +9,9 @@ from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.registry import learner_label
 
-from ...game.game import Game, wrap_seed
+from ...game.game import Game
 from ...game.rules import Rules
+from ...game.seeds import wrap_seed
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.replay import Replay
 from ...parts.constraints.box import Unconstrained

@@ -10,7 +10,7 @@ import numpy as np
 from expert_agents import checks
 from expert_agents.learner import is_compiled
 
-from ...game.game import MAX_SEED
+from ...game.seeds import MAX_SEED
 from ...parts.adversaries.adversary import Adversary
 from ...parts.adversaries.phases import Phases, flatten
 from ...parts.adversaries.report import SEARCHED, Checkpoint, Report, Score

@@ -13,7 +13,7 @@ from expert_agents import checks
 from expert_agents.files import TABLE_SUFFIXES, PathLike
 from expert_agents.registry import labelled_learners, learner_class, learner_label, learner_names
 
-from ...game.game import wrap_seed
+from ...game.seeds import wrap_seed
 from ...tables import write_table
 from ...version import __version__
 from ..progress import Progress, progress_bar

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from expert_agents.compiled import VECTOR, Floats, entry, kernel
+from expert_agents.compiled import Floats, entry, kernel
 from expert_agents.vectors import exponential_weights
 
-from ...game.board import BOARD, RISE, ROUND, SETUP, Board, Setup
+from ...game.board import Board, Setup
 from ...game.game import Game
 from ...game.seats import Seat
 from ...parts.adversaries.adversary import Turn
@@ -21,7 +21,6 @@ from ...views.sb3 import ExpertsVecEnv
 from ..attack.target import Target
 from .lesson import ENDGAME, EXTRA, HEADER, Lesson, advise
 
-SURVEY = (SETUP, BOARD, VECTOR)
 # The usual reward of a round is an average over about this many games.
 RECALL = 300
 SHORTEST_REHEARSAL = 100
@@ -44,10 +43,10 @@ def survey(setup: Setup, board: Board, potentials: Floats) -> None:
 
     That is Hedge's, log(Σ exp(−η G)) / η, fading to 0 over the endgame.
     """
-    games, n = board.gaps.shape
+    games, n = board.lags.shape
     experts, endgame = setup.plan[HEADER:], setup.plan[ENDGAME]
     for k in range(games):
-        played, gaps = board.clock[k, ROUND], board.gaps[k]
+        played, gaps = board.rounds[k], board.lags[k]
         ranks, clock = ranks_in(board.memory[k], len(experts), n), (played, setup.horizon, endgame)
         look(ranks, experts, board.weights[k], gaps, setup.shape_table, clock)
         advise(setup.plan, ranks)
@@ -75,7 +74,7 @@ class Arena(ExpertsVecEnv):
         self._seen, self._pushes = memory[:, -seen - pushes : -pushes], memory[:, -pushes:]
         self._potentials = np.zeros(size)
         self._usual, self._visits = np.zeros((2, horizon))
-        self._survey = entry(survey, SURVEY)
+        self._survey = entry(survey)
 
     def rehearse(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Start the games one by one under the lesson. Returns the positions and its actions."""
@@ -101,7 +100,7 @@ class Arena(ExpertsVecEnv):
         game, played = self.game, self.game.rounds_played.copy()
         self._pushes[:] = self._actions
         game.step()
-        rewards = game.board.score[:, RISE] - self._potentials - self._usual[played]
+        rewards = game.board.rise - self._potentials - self._usual[played]
         done = game.rounds_played == game.rules.horizon
         self._restart(done)
         observations = self.reset()

@@ -5,7 +5,7 @@ from typing import Any
 from expert_agents import checks
 from expert_agents.extras import require
 
-from ...game.game import MAX_SEED
+from ...game.seeds import MAX_SEED
 from ...parts.adversaries.network import MAX_LAYERS, TrainedAdversary
 from ..attack.target import Target
 

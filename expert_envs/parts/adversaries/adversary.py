@@ -5,10 +5,20 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numba import types
 
-from expert_agents.compiled import VECTOR, Floats, Kernel, call_python, caller, inline
+from expert_agents.compiled import Floats, Kernel, Vector, side_by_side
+from expert_agents.jit.calls import call_python, caller
+from expert_agents.jit.layout import Key, signature
+from expert_agents.settings import settings_repr
 
 from ..constraints.constraint import Constraint
-from ..constraints.shape import SHAPE, Shape, call_locate
+from ..constraints.shape import Shape, call_locate
+
+
+class Link(NamedTuple):
+    """How compiled code reaches a part. What the part lacks is 0."""
+
+    kernel: int = 0  # Its address.
+    function: int = 0  # The `id` of a Python function, which takes the game's number.
 
 
 class Turn(NamedTuple):
@@ -16,48 +26,69 @@ class Turn(NamedTuple):
 
     round: int  # Rounds already played.
     horizon: int
-    key: int  # For `draws.uniform`; new each round.
+    key: Key  # For `draws.uniform`; new each round.
     game: int
-    # Kernels' addresses, or, negated, the ids of Python functions of `game`.
-    furthest: int
-    place: int
-    weights: Floats  # The learner's, for this round.
-    gaps: Floats  # L − min L.
-    losses: Floats  # Last round's.
-    direction: Floats
-    action: Floats
-    means: Floats
+    furthest: Link
+    place: Link
+    weights: Vector  # The learner's, for this round.
+    gaps: Vector  # The lags, L − min L.
+    losses: Vector  # Last round's.
+    direction: Vector
+    action: Vector
+    means: Vector
     shape: Shape
 
 
-TURN = types.NamedTuple((*[types.int64] * 6, *[VECTOR] * 6, SHAPE), Turn)
-MOVE = (TURN, VECTOR, VECTOR)
-call_move = caller(MOVE)
+def any_move(turn: Turn, plan: Floats, memory: Vector) -> None:
+    """What every move looks like to its caller."""
 
 
-@inline
+def _read_only(turn: types.NamedTuple, *names: str) -> types.NamedTuple:
+    fields = zip(Turn._fields, turn, strict=True)
+    return types.NamedTuple([k.copy(readonly=True) if n in names else k for n, k in fields], Turn)
+
+
+MOVE = signature(any_move)
+#: A user's move cannot write to what the regret is worked out from.
+USERS_MOVE = (_read_only(MOVE[0], "weights", "gaps", "losses"), *MOVE[1:])
+call_move = caller(any_move)
+
+
+@side_by_side
 def play_direction(turn: Turn) -> None:
     """Choose the constraint's furthest point in `turn.direction`."""
-    if turn.furthest < 0:
-        call_python(-turn.furthest, turn.game)
+    if turn.furthest.kernel:
+        call_locate(turn.furthest.kernel, (turn.shape, turn.direction, turn.means))
     else:
-        call_locate(turn.furthest, (turn.shape, turn.direction, turn.means))
+        call_python(turn.furthest.function, turn.game)
 
 
-@inline
+@side_by_side
 def play_action(turn: Turn) -> None:
     """Choose the point that `turn.action` stands for in the adversary's seat."""
-    if turn.place < 0:
-        call_python(-turn.place, turn.game)
+    if turn.place.kernel:
+        call_locate(turn.place.kernel, (turn.shape, turn.action, turn.means))
     else:
-        call_locate(turn.place, (turn.shape, turn.action, turn.means))
+        call_python(turn.place.function, turn.game)
 
 
 class Adversary:
     """An adversary whose `move(turn, plan, memory)` is a kernel.
 
     It holds no state of any game, so one object can serve many. `plan` is shared and read-only;
-    `memory` belongs to one game, and is zero when that game starts.
+    `memory` belongs to one game, and is zero when that game starts. A point outside the constraint
+    is an error. A subclass sets `move`, and may override `plan` and `memory_size`.
+
+    Examples:
+        >>> from expert_agents import kernel
+        >>> @kernel
+        ... def punish(turn, plan, memory):
+        ...     turn.direction[:] = turn.weights - turn.weights.mean()
+        ...     play_direction(turn)
+        >>> class Punish(Adversary):
+        ...     move = punish
+        >>> Punish()
+        Punish()
     """
 
     move: ClassVar[Kernel]
@@ -67,7 +98,8 @@ class Adversary:
         return np.zeros(0)
 
     def memory_size(self, constraint: Constraint) -> int:
+        """How many numbers each game remembers."""
         return 0
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}()"
+        return settings_repr(self)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats, Vector, side_by_side
 from expert_agents.vectors import copy
 
 from ..constraints.constraint import Constraint
 from .adversary import Adversary, Turn, play_direction
 
 
-@kernel
-def alternate(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def alternate(turn: Turn, plan: Floats, memory: Vector) -> None:
     n = len(turn.direction)
     start = n * (turn.round % 2)
     copy(plan[start : start + n], turn.direction)
@@ -18,7 +18,13 @@ def alternate(turn: Turn, plan: Floats, memory: Floats) -> None:
 
 
 class Alternate(Adversary):
-    """Two halves of the contenders take turns to lose, the first half first. Others stay high."""
+    """Two halves of the contenders take turns to lose, the first half first. Others stay high.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> simulate("ExpertsBall-v0", "hedge", adversary=Alternate(), horizon=10).regret.shape
+        (1, 10)
+    """
 
     move = alternate
 

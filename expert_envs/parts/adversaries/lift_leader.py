@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, inline, kernel
-from expert_agents.vectors import copy, dot, least
+from expert_agents.compiled import Floats, Real, Vector, any_game, side_by_side, where
+from expert_agents.vectors import copy, dot, greatest, least, position, set_at, value_at
 
 from ..constraints.box import Box
 from ..constraints.constraint import Constraint
@@ -14,49 +14,41 @@ from .adversary import Adversary, Turn, play_direction
 EFFORT = 4096
 
 
-@inline
-def favour(turn: Turn, expert: int) -> None:
+@side_by_side
+def favour(turn: Turn, expert: Real) -> None:
     """Play the point that maximises w · m − m[expert]."""
     copy(turn.weights, turn.direction)
-    turn.direction[expert] -= 1.0
+    set_at(turn.direction, expert, value_at(turn.weights, expert) - 1.0)
     play_direction(turn)
 
 
-@inline
-def most_promising(promise: Floats) -> int:
-    best, highest = 0, promise[0]
-    for k in range(1, len(promise)):
-        if promise[k] > highest:
-            best, highest = k, promise[k]
-    return best
-
-
-@kernel
-def lift_leader(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def lift_leader(turn: Turn, plan: Floats, memory: Vector) -> None:
     # Favouring an expert gains at most w · high + its promise, and on a box exactly that.
     tries, contenders, promise = int(plan[0]), plan[1:], memory
     low, high = turn.shape.table[LOW], turn.shape.table[HIGH]
     for k in range(len(contenders)):
         i = np.uint64(contenders[k])
         promise[k] = -low[i] - turn.weights[i] * (high[i] - low[i])
-    best = last = most_promising(promise)
-    favour(turn, int(contenders[best]))
+    best = last = position(promise, greatest(promise))
+    favour(turn, value_at(contenders, best))
     if tries == 1:
         return
     ceiling = dot(turn.weights, high)
     highest = dot(turn.weights, turn.means) - least(turn.means)
     for _ in range(tries - 1):
-        promise[last] = -np.inf
-        candidate = most_promising(promise)
-        if ceiling + promise[candidate] <= highest:
+        set_at(promise, last, -np.inf)
+        most = greatest(promise)
+        hopeful = ceiling + most > highest
+        if not any_game(hopeful):
             break
-        last = candidate
-        favour(turn, int(contenders[last]))
+        last = where(hopeful, position(promise, most), last)
+        favour(turn, value_at(contenders, last))
         gain = dot(turn.weights, turn.means) - least(turn.means)
-        if gain >= highest:
-            best, highest = last, gain
-    if best != last:
-        favour(turn, int(contenders[best]))
+        better = hopeful & (gain >= highest)
+        best, highest = where(better, last, best), where(better, gain, highest)
+    if any_game(best != last):
+        favour(turn, value_at(contenders, best))
 
 
 class LiftLeader(Adversary):
@@ -64,6 +56,11 @@ class LiftLeader(Adversary):
 
     The reply is exact on every box, and elsewhere up to 64 experts. Beyond that it is the best of
     the max(4, 4096 / N) most promising experts to drop.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> simulate("ExpertsBall-v0", "hedge", adversary=LiftLeader(), horizon=10).regret.shape
+        (1, 10)
     """
 
     move = lift_leader

@@ -2,26 +2,26 @@
 
 import math
 
-from expert_agents.compiled import Floats, inline, kernel
+from expert_agents.compiled import Floats, Vector, side_by_side
 from expert_agents.vectors import copy
 
 from .adversary import Adversary, Turn, play_action
 
 
-@inline
+@side_by_side
 def write_observation(
-    weights: Floats, gaps: Floats, played: int, horizon: int, out: Floats
+    weights: Vector, lags: Vector, played: int, horizon: int, out: Vector
 ) -> None:
-    """The weights, if any; the gaps in units of √T; and the share of the rounds that is left."""
+    """The weights, if any; the lags in units of √T; and the share of the rounds that is left."""
     copy(weights, out)
     standings, unit = out[len(weights) :], 1.0 / math.sqrt(horizon)
-    for i in range(len(gaps)):
-        standings[i] = gaps[i] * unit
+    for i in range(len(lags)):
+        standings[i] = lags[i] * unit
     out[-1] = (horizon - played) / horizon
 
 
-@kernel
-def seated(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def seated(turn: Turn, plan: Floats, memory: Vector) -> None:
     play_action(turn)
 
 

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, inline, kernel
+from expert_agents.compiled import Floats, Vector, any_game, side_by_side, where
+from expert_agents.vectors import least, position, set_at, value_at
 
 from ..constraints.constraint import Constraint
 from ..constraints.shape import LOW
@@ -13,47 +14,47 @@ from ..selection import threshold
 from .adversary import Adversary, Turn, play_direction
 
 # A weight too small to matter. It absorbs rounding, and gives an expert of no weight a side.
-FEATHER = 1e-12
+NEGLIGIBLE = 1e-12
 
 
-@inline
-def split(turn: Turn, keys: Floats) -> None:
+@side_by_side
+def split(turn: Turn, keys: Vector) -> None:
     """Point up for the fewest experts that hold half the weight, and down for the rest."""
-    weights = turn.weights
+    weights, direction = turn.weights, turn.direction
     for i in range(len(weights)):
         keys[i] = -weights[i]
-    last, left = threshold(keys, weights, 0.5 - FEATHER)
+    last, left = threshold(keys, weights, 0.5 - NEGLIGIBLE)
     for i in range(len(weights)):
-        turn.direction[i] = weights[i] + FEATHER if keys[i] < last else -weights[i] - FEATHER
+        direction[i] = where(keys[i] < last, weights[i] + NEGLIGIBLE, -weights[i] - NEGLIGIBLE)
     for i in range(len(weights)):
-        if keys[i] == last:
-            turn.direction[i] = weights[i] + FEATHER
-            left -= weights[i]
-            if left <= 0.0:
+        tied = (keys[i] == last) & (left > 0.0)
+        if any_game(tied):
+            direction[i] = where(tied, weights[i] + NEGLIGIBLE, direction[i])
+            left = where(tied, left - weights[i], left)
+            if not any_game(left > 0.0):
                 break
 
 
-@inline
-def escape(turn: Turn, contenders: Floats) -> None:
+@side_by_side
+def escape(turn: Turn, contenders: Floats, memory: Vector) -> None:
     """Point down for the one expert that can finish furthest ahead, and up for the rest."""
-    left = turn.horizon - turn.round
-    runner, finish = 0, np.inf
+    left, finishes = turn.horizon - turn.round, memory[: len(contenders)]
     for k in range(len(contenders)):
-        i = int(contenders[k])
-        own = turn.gaps[i] + left * turn.shape.table[LOW, i]
-        if own < finish:
-            runner, finish = i, own
+        i = np.uint64(contenders[k])
+        finishes[k] = turn.gaps[i] + left * turn.shape.table[LOW, i]
+    runner = value_at(contenders, position(finishes, least(finishes)))
     for i in range(len(turn.weights)):
-        turn.direction[i] = turn.weights[i] + FEATHER
-    turn.direction[runner] -= 1.0 + FEATHER * len(turn.weights)
+        turn.direction[i] = turn.weights[i] + NEGLIGIBLE
+    pull = 1.0 + NEGLIGIBLE * len(turn.weights)
+    set_at(turn.direction, runner, value_at(turn.direction, runner) - pull)
 
 
-@kernel
-def split_escape(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def split_escape(turn: Turn, plan: Floats, memory: Vector) -> None:
     if turn.horizon - turn.round > plan[0]:
         split(turn, memory)
     else:
-        escape(turn, plan[1:])
+        escape(turn, plan[1:], memory)
     play_direction(turn)
 
 
@@ -62,6 +63,16 @@ class SplitEscape(Adversary):
 
     Splitting keeps the weight spread, so the runaway starts light, and the learner pays for every
     round it takes to follow. On two experts, with the best `escape`, this is the worst case.
+
+    Args:
+        escape: The length of the runaway, in rounds. By default, about the best against Hedge.
+
+    Raises:
+        ValueError: If it is negative.
+
+    Examples:
+        >>> SplitEscape(escape=20)
+        SplitEscape(escape=20)
     """
 
     move = split_escape

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, inline, kernel
-from expert_agents.vectors import copy
+from expert_agents.compiled import Floats, Real, Vector, any_game, side_by_side, where
+from expert_agents.settings import Fixed
 
 from .box import Box
 from .compiled import CompiledConstraint
@@ -35,6 +35,7 @@ class Ball(CompiledConstraint):
     """
 
     closed_form = True
+    radius, metric = Fixed(), Fixed()
 
     def __new__(cls, means: Any = None, radius: Any = None, metric: str = "linf") -> "Ball":
         if cls is not Ball:
@@ -66,25 +67,26 @@ class Ball(CompiledConstraint):
         return f"Ball(means={means}, radius={self.radius:g}, metric={self.metric!r})"
 
 
-@inline
-def shrink(shape: Shape, distance: float, means: Floats) -> None:
+@side_by_side
+def shrink(shape: Shape, distance: Real, means: Vector) -> None:
     """Pull a point at this distance from the centre straight back into the ball."""
     radius, centre = shape.scalars[0], shape.table[CENTRE]
-    if distance > radius:
+    if any_game(distance > radius):
         scale = radius / distance
         for i in range(len(means)):
-            means[i] = centre[i] + scale * (means[i] - centre[i])
+            pulled = centre[i] + scale * (means[i] - centre[i])
+            means[i] = where(distance > radius, pulled, means[i])
 
 
-@inline
-def room(shape: Shape, i: int, direction: float) -> float:
+@side_by_side
+def room(shape: Shape, i: int, direction: Real) -> Real:
     """How far expert i's mean can move from the centre, the way the direction points."""
     low, high, centre = shape.table[LOW, i], shape.table[HIGH, i], shape.table[CENTRE, i]
-    return centre - low if direction < 0.0 else high - centre
+    return where(direction < 0.0, centre - low, high - centre)
 
 
-@inline
-def moved(shape: Shape, i: int, step: float) -> float:
+@side_by_side
+def moved(shape: Shape, i: int, step: Real) -> Real:
     """Expert i's mean after a step from the centre, stopped at the walls."""
     return min(max(shape.table[CENTRE, i] + step, shape.table[LOW, i]), shape.table[HIGH, i])
 
@@ -93,14 +95,16 @@ class LinfBall(Ball, Box):
     pass
 
 
-@kernel
-def contaminate(shape: Shape, uniform: float, means: Floats, component: Floats) -> None:
-    low, high = shape.table[LOW], shape.table[HIGH]
-    if uniform >= shape.scalars[0]:
-        copy(shape.table[CENTRE], component)
-        return
+@side_by_side
+def contaminate(shape: Shape, uniform: Real, means: Vector, component: Vector) -> None:
+    low, high, centre = shape.table[LOW], shape.table[HIGH], shape.table[CENTRE]
     for i in range(len(means)):
-        component[i] = min(max((means[i] - low[i]) / max(high[i] - low[i], 1e-300), 0.0), 1.0)
+        component[i] = centre[i]
+    contaminated = uniform < shape.scalars[0]
+    if any_game(contaminated):
+        for i in range(len(means)):
+            own = min(max((means[i] - low[i]) / max(high[i] - low[i], 1e-300), 0.0), 1.0)
+            component[i] = where(contaminated, own, centre[i])
 
 
 class ContaminationBall(Ball, Box):

@@ -4,17 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats, Vector, side_by_side, where
 
 from .compiled import CompiledConstraint
 from .shape import HIGH, LOW, Shape, spread_action
 
 
-@kernel
-def furthest_corner(shape: Shape, direction: Floats, means: Floats) -> None:
+@side_by_side
+def furthest_corner(shape: Shape, direction: Vector, means: Vector) -> None:
+    low, high = shape.table[LOW], shape.table[HIGH]
     for i in range(len(means)):
-        low, high = shape.table[LOW, i], shape.table[HIGH, i]
-        means[i] = low if direction[i] < 0.0 else high
+        means[i] = where(direction[i] < 0.0, low[i], high[i])
 
 
 class Box(CompiledConstraint):

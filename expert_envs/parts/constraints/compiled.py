@@ -1,13 +1,15 @@
 """Constraints that play inside the compiled loop."""
 
-from abc import abstractmethod
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, Kernel, entry
+from expert_agents.compiled import Floats, Kernel
+from expert_agents.jit.cache import is_built_in
+from expert_agents.jit.calls import entry
+from expert_agents.settings import Fixed
 
 from .constraint import Constraint
 from .hardness import TOLERANCE
@@ -27,8 +29,11 @@ class CompiledConstraint(Constraint):
     #: For a set of mixtures, `(shape, uniform, means, out)` draws one component's means.
     component_kernel: ClassVar[Kernel | None] = None
 
+    n_experts = Fixed()
+
     def __init_subclass__(cls) -> None:
-        if {"contains", "furthest"} & vars(cls).keys():
+        inherited = "furthest_kernel" not in vars(cls) and hasattr(cls, "furthest_kernel")
+        if "furthest" in vars(cls) or ("contains" in vars(cls) and inherited):
             raise TypeError(
                 f"{cls.__name__} overrides contains or furthest, which its base's kernels would "
                 "ignore: subclass Constraint instead"
@@ -39,9 +44,9 @@ class CompiledConstraint(Constraint):
         self._scalars = np.array(scalars, dtype=np.float64)
         self.n_experts = checks.count("n_experts", self._table.shape[1], checks.MAX_EXPERTS)
 
-    @abstractmethod
     def _holds(self, means: Floats) -> bool:
-        """Whether a point within the extent lies in the set."""
+        """Whether a point within the extent lies in the set. Define this or `contains`."""
+        raise NotImplementedError(f"{type(self).__name__} must define contains(means)")
 
     def contains(self, means: ArrayLike) -> bool:
         point = checks.array("means", means, (self.n_experts,))
@@ -63,6 +68,6 @@ class CompiledConstraint(Constraint):
         return self._locate(type(self).place_kernel, action, work)
 
     def _locate(self, locate: Kernel, argument: Floats, work: Floats) -> Floats:
-        means = np.empty(self.n_experts)
-        entry(locate, LOCATE)(self.shape(work), argument, means)
-        return means
+        means, trusted = np.zeros(self.n_experts), is_built_in(locate)
+        entry(locate, LOCATE)(self.shape(work), argument if trusted else argument.copy(), means)
+        return means if trusted else self._member(f"the point from {locate.__name__}", means)

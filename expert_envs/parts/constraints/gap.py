@@ -3,33 +3,34 @@
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel, reduction
+from expert_agents.compiled import Floats, Real, Vector, side_by_side, sum_over_experts, where
+from expert_agents.settings import Fixed
 
 from .compiled import CompiledConstraint
 from .hardness import TOLERANCE
 from .shape import HIGH, Shape, spread_action
 
 
-@reduction
-def negative_total(values: Floats) -> float:
+@sum_over_experts
+def negative_total(values: Vector) -> Real:
     result = 0.0
     for i in range(len(values)):
         result += min(values[i], 0.0)
     return result
 
 
-@kernel
-def furthest_gap(shape: Shape, direction: Floats, means: Floats) -> None:
+@side_by_side
+def furthest_gap(shape: Shape, direction: Vector, means: Vector) -> None:
     # The experts that are to be low ride on the best one, so they all rise or none does.
     rise = direction[0] + negative_total(direction[1:]) >= 0.0
-    floor = 1.0 if rise else shape.scalars[0]
+    floor = where(rise, 1.0, shape.scalars[0])
     for i in range(len(means)):
-        means[i] = floor if direction[i] < 0.0 else 1.0
-    means[0] = shape.table[HIGH, 0] if rise else 0.0
+        means[i] = where(direction[i] < 0.0, floor, 1.0)
+    means[0] = where(rise, shape.table[HIGH, 0], 0.0)
 
 
-@kernel
-def place_gap(shape: Shape, action: Floats, means: Floats) -> None:
+@side_by_side
+def place_gap(shape: Shape, action: Vector, means: Vector) -> None:
     spread_action(shape, action, means)
     best = means[0]
     floor = min(best + shape.scalars[0], 1.0)
@@ -49,6 +50,7 @@ class Gap(CompiledConstraint):
     furthest_kernel = furthest_gap
     place_kernel = place_gap
     closed_form = True
+    gap = Fixed()
 
     def __init__(self, n_experts: int, gap: float) -> None:
         n_experts = checks.count("n_experts", n_experts, checks.MAX_EXPERTS, least=2)

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, kernel, reduction
+from expert_agents.compiled import (
+    Floats,
+    Real,
+    Vector,
+    any_game,
+    side_by_side,
+    sum_over_experts,
+    where,
+)
 
 from ..selection import threshold
 from .ball import CENTRE, Ball, moved, room, shrink
@@ -10,16 +18,16 @@ from .hardness import TOLERANCE
 from .shape import Shape, spread_action
 
 
-@reduction
-def distance(means: Floats, centre: Floats) -> float:
+@sum_over_experts
+def distance(means: Vector, centre: Floats) -> Real:
     result = 0.0
     for i in range(len(means)):
         result += abs(means[i] - centre[i])
     return result
 
 
-@kernel
-def furthest_l1(shape: Shape, direction: Floats, means: Floats) -> None:
+@side_by_side
+def furthest_l1(shape: Shape, direction: Vector, means: Vector) -> None:
     # The radius goes to the steepest experts first, each as far as its wall.
     n = len(means)
     keys, rooms = shape.work[:n], shape.work[n:]
@@ -28,19 +36,22 @@ def furthest_l1(shape: Shape, direction: Floats, means: Floats) -> None:
         rooms[i] = room(shape, i, direction[i])
     last, left = threshold(keys, rooms, shape.scalars[0])
     for i in range(n):
-        step = rooms[i] if keys[i] < last else 0.0
-        means[i] = moved(shape, i, -step if direction[i] < 0.0 else step)
+        step = where(keys[i] < last, rooms[i], 0.0)
+        means[i] = moved(shape, i, where(direction[i] < 0.0, -step, step))
     for i in range(n):
-        if keys[i] == last:
+        tied = (keys[i] == last) & (left > 0.0)
+        if any_game(tied):
             step = min(rooms[i], left)
-            means[i] = moved(shape, i, -step if direction[i] < 0.0 else step)
-            left -= step
-            if left <= 0.0:
+            means[i] = where(
+                tied, moved(shape, i, where(direction[i] < 0.0, -step, step)), means[i]
+            )
+            left = where(tied, left - step, left)
+            if not any_game(left > 0.0):
                 break
 
 
-@kernel
-def place_l1(shape: Shape, action: Floats, means: Floats) -> None:
+@side_by_side
+def place_l1(shape: Shape, action: Vector, means: Vector) -> None:
     spread_action(shape, action, means)
     shrink(shape, distance(means, shape.table[CENTRE]), means)
 

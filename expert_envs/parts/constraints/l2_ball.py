@@ -4,35 +4,43 @@ import math
 
 import numpy as np
 
-from expert_agents.compiled import Floats, kernel, reduction
+from expert_agents.compiled import (
+    Floats,
+    Real,
+    Vector,
+    any_game,
+    side_by_side,
+    sum_over_experts,
+    where,
+)
 
 from .ball import CENTRE, Ball, moved, room, shrink
 from .hardness import TOLERANCE
 from .shape import Shape, spread_action
 
 
-@reduction
-def split_at_walls(rooms: Floats, direction: Floats, scale: float) -> tuple[float, float]:
+@sum_over_experts
+def split_at_walls(rooms: Vector, direction: Vector, scale: Real) -> tuple[Real, Real]:
     """For a step scale · direction: Σ room² where it meets a wall, and Σ direction² elsewhere."""
     stopped = free = 0.0
     for i in range(len(direction)):
         space, slope = rooms[i], abs(direction[i])
         at_wall = scale * slope >= space
-        stopped += (space if at_wall else 0.0) * space
-        free += (0.0 if at_wall | (slope < 1e-100) else slope) * slope
+        stopped += where(at_wall, space, 0.0) * space
+        free += where(at_wall | (slope < 1e-100), 0.0, slope) * slope
     return stopped, free
 
 
-@reduction
-def distance(means: Floats, centre: Floats) -> float:
+@sum_over_experts
+def distance(means: Vector, centre: Floats) -> Real:
     squares = 0.0
     for i in range(len(means)):
-        squares += (means[i] - centre[i]) ** 2
+        squares += (means[i] - centre[i]) * (means[i] - centre[i])
     return math.sqrt(squares)
 
 
-@kernel
-def furthest_l2(shape: Shape, direction: Floats, means: Floats) -> None:
+@side_by_side
+def furthest_l2(shape: Shape, direction: Vector, means: Vector) -> None:
     # The answer is centre + scale · direction, stopped at the walls. The scale rises until the
     # experts still free have used the radius that the stopped ones left.
     radius, scale = shape.scalars[0], 0.0
@@ -40,16 +48,16 @@ def furthest_l2(shape: Shape, direction: Floats, means: Floats) -> None:
         shape.work[i] = room(shape, i, direction[i])
     while True:
         stopped, free = split_at_walls(shape.work, direction, scale)
-        wider = math.sqrt(max(radius * radius - stopped, 0.0) / free) if free > 0.0 else 0.0
-        if wider <= scale:
+        wider = where(free > 0.0, math.sqrt(max(radius * radius - stopped, 0.0) / free), 0.0)
+        if not any_game(wider > scale):
             break
-        scale = wider
+        scale = where(wider > scale, wider, scale)
     for i in range(len(means)):
         means[i] = moved(shape, i, scale * direction[i])
 
 
-@kernel
-def place_l2(shape: Shape, action: Floats, means: Floats) -> None:
+@side_by_side
+def place_l2(shape: Shape, action: Vector, means: Vector) -> None:
     spread_action(shape, action, means)
     shrink(shape, distance(means, shape.table[CENTRE]), means)
 

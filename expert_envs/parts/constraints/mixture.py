@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel
-from expert_agents.vectors import copy, dot, fill
+from expert_agents.compiled import Floats, Real, Vector, any_game, side_by_side, where
+from expert_agents.vectors import dot, fill, greatest, position
 
 from ..selection import read_probabilities
 from .compiled import CompiledConstraint
@@ -21,20 +21,28 @@ MAX_SOURCES = 20_000
 # Between choosing a point and drawing from it, `shape.work` holds the sources' probabilities.
 
 
-@kernel
-def furthest_source(shape: Shape, direction: Floats, means: Floats) -> None:
-    best, highest = 0, -np.inf
+@side_by_side
+def copy_source(shape: Shape, source: Real, means: Vector) -> None:
     for k in range(len(shape.work)):
-        height = dot(shape.table[SOURCES + k], direction)
-        if height > highest:
-            best, highest = k, height
-    fill(shape.work, 0.0)
-    shape.work[best] = 1.0
-    copy(shape.table[SOURCES + best], means)
+        if any_game(source == k):
+            row = shape.table[SOURCES + k]
+            for i in range(len(means)):
+                means[i] = where(source == k, row[i], means[i])
 
 
-@kernel
-def place_mixture(shape: Shape, action: Floats, means: Floats) -> None:
+@side_by_side
+def furthest_source(shape: Shape, direction: Vector, means: Vector) -> None:
+    heights = shape.work
+    for k in range(len(heights)):
+        heights[k] = dot(direction, shape.table[SOURCES + k])
+    best = position(heights, greatest(heights))
+    for k in range(len(heights)):
+        shape.work[k] = where(best == k, 1.0, 0.0)
+    copy_source(shape, best, means)
+
+
+@side_by_side
+def place_mixture(shape: Shape, action: Vector, means: Vector) -> None:
     read_probabilities(action, shape.work)
     fill(means, 0.0)
     for k in range(len(shape.work)):
@@ -45,14 +53,14 @@ def place_mixture(shape: Shape, action: Floats, means: Floats) -> None:
         means[i] = min(max(means[i], shape.table[LOW, i]), shape.table[HIGH, i])
 
 
-@kernel
-def draw_source(shape: Shape, uniform: float, means: Floats, component: Floats) -> None:
-    drawn = 0
+@side_by_side
+def draw_source(shape: Shape, uniform: Real, means: Vector, component: Vector) -> None:
+    drawn = 0.0
     for k in range(len(shape.work)):
-        if shape.work[k] > 0.0 and uniform >= 0.0:
-            drawn = k
-            uniform -= shape.work[k]
-    copy(shape.table[SOURCES + drawn], component)
+        reached = (shape.work[k] > 0.0) & (uniform >= 0.0)
+        if any_game(reached):
+            drawn, uniform = where(reached, k, drawn), uniform - shape.work[k]
+    copy_source(shape, drawn, component)
 
 
 class Mixture(CompiledConstraint):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from numba import types
-
-from expert_agents.compiled import MATRIX, VECTOR, Floats, caller, inline
+from expert_agents.compiled import Floats, Real, Vector, side_by_side
+from expert_agents.jit.calls import caller
+from expert_agents.jit.layout import Table, signature
 
 LOW, HIGH = 0, 1
 
@@ -12,22 +12,27 @@ LOW, HIGH = 0, 1
 class Shape(NamedTuple):
     scalars: Floats
     #: A column for each expert. Rows `LOW` and `HIGH` bound the set; the rest are the set's own.
-    table: Floats
+    table: Table
     #: One game's scratch memory.
-    work: Floats
+    work: Vector
 
 
-SHAPE = types.NamedTuple((VECTOR, MATRIX, VECTOR), Shape)
-LOCATE = (SHAPE, VECTOR, VECTOR)
-call_locate = caller(LOCATE)
-COMPONENT = (SHAPE, types.float64, VECTOR, VECTOR)
-call_component = caller(COMPONENT)
+def any_locate(shape: Shape, direction_or_action: Vector, means: Vector) -> None:
+    """What a constraint's `furthest_kernel` and `place_kernel` look like to their callers."""
 
 
-@inline
-def spread_action(shape: Shape, action: Floats, means: Floats) -> None:
+def any_component(shape: Shape, uniform: Real, means: Vector, component: Vector) -> None:
+    """Likewise, its `component_kernel`."""
+
+
+LOCATE = signature(any_locate)
+call_locate, call_component = caller(any_locate), caller(any_component)
+
+
+@side_by_side
+def spread_action(shape: Shape, action: Vector, means: Vector) -> None:
     """Map [−1, 1] onto each expert's range of means. Wilder actions stop at its ends."""
     low, high = shape.table[LOW], shape.table[HIGH]
     for i in range(len(means)):
-        share = (min(max(action[i], -1.0), 1.0) + 1.0) / 2.0
+        share = (min(max(action[i], -1.0), 1.0) + 1.0) * 0.5
         means[i] = min(max((1.0 - share) * low[i] + share * high[i], low[i]), high[i])

@@ -7,7 +7,6 @@ import numpy as np
 
 from expert_agents.compiled import Floats
 
-from ...game.board import REGRET
 from ...game.seats import Seat
 from ...parts.constraints.hardness import Hardness
 
@@ -40,19 +39,16 @@ class Scene(NamedTuple):
 def make_scene(
     seat: Seat, game: int, hardness: Hardness, rounds: np.ndarray, regrets: np.ndarray
 ) -> Scene:
-    board, rules = seat.game.board, seat.game.rules
-    order = seat.game.hooks.order
-    seen = slice(None) if order is None else order[game]
-    columns = (
-        table[game, seen] for table in (board.weights, board.losses, board.means, board.gaps)
-    )
+    row, rules = seat.game.row, seat.game.rules
+    seen = row("order", game) if rules.shuffle_experts else slice(None)
+    columns = (row(name, game)[seen] for name in ("weights", "losses", "means", "lags"))
     delta0 = "∞" if hardness.delta0 == math.inf else f"{hardness.delta0:.3g}"
     return Scene(
         clock=f"Round {rounds[-1]:,} of {rules.horizon:,}",
         hardness=f"N = {rules.n_experts:,}   N0 = {hardness.n0:,}   Δ0 = {delta0}",
         weight_title="weight" if seat.game.learner is None else "next weight",
         rows=_rows(hardness.gaps[seen] == 0, *columns),
-        regret=float(board.score[game, REGRET]),
+        regret=float(row("regret", game)),
         horizon=rules.horizon,
         rounds=rounds,
         regrets=regrets,

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from ...game.board import REGRET, ROUND
 from ...game.seats import Seat
 
 # The regret is kept at this many evenly spaced rounds, however long the game.
@@ -25,11 +24,11 @@ class Screen:
 
     def record(self) -> None:
         """Take note of a reset or a step."""
-        board = self.seat.game.board
+        game = self.seat.game
         if len(self._games) == 1:  # Scalars cost a tenth of what arrays do.
-            self._trace[self._point(board.clock.item(ROUND)), 0] = board.score.item(REGRET)
+            self._trace[self._point(game.board.rounds.item()), 0] = game.board.regret.item()
         else:
-            self._trace[self._point(board.clock[:, ROUND]), self._games] = board.score[:, REGRET]
+            self._trace[self._point(game.rounds_played), self._games] = game.read("regret")
         if self.render_mode == "human":
             from .viewers import open_viewer
 

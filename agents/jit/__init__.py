@@ -1,0 +1,1 @@
+"""What lies under `compiled.py`: the cache, calls by address, and the types that kernels see."""

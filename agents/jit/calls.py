@@ -1,0 +1,139 @@
+"""How Python enters a kernel, and how one kernel calls another, or Python, by address.
+
+An address is a plain integer, so one cached loop serves every combination of learner, adversary,
+constraint and noise, and Python enters it in under a microsecond. This leans on Numba's calling
+convention, and is why the range of Numba versions is capped.
+"""
+
+import ctypes
+import inspect
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import config, types
+from numba.core import cgutils
+
+from . import users
+from .cache import is_built_in
+from .lanes import holds_lanes
+from .layout import signature as signature_of
+from .primitives import emits
+from .state import State, StateType
+
+Kernel = Callable[..., Any]
+Signature = tuple[Any, ...]
+
+_loaded: dict[tuple[int, int], tuple[Any, ...]] = {}
+
+
+def entry(compiled: Any, signature: Signature | None = None, wide: bool = False) -> Kernel:
+    """The kernel as a Python function that trusts its arguments to have these types.
+
+    By default they are those of its annotations. A signature must be a constant, since it is
+    remembered by its identity.
+    """
+    return _load(compiled, signature or signature_of(compiled, wide))[0]
+
+
+def address(compiled: Any, signature: Signature) -> int:
+    """Where the kernel's machine code lies in this process. Never store it."""
+    return _load(compiled, signature)[1]
+
+
+def _load(compiled: Any, signature: Signature) -> tuple[Any, ...]:
+    key = id(compiled), id(signature)  # Hashing Numba's types would cost more than most kernels.
+    if key in _loaded:
+        return _loaded[key]
+    named = _with_names(compiled, signature)
+    if config.DISABLE_JIT:
+        function = _interpreted(compiled, named)
+        _loaded[key] = function, id(function), compiled, signature
+    elif is_built_in(compiled):
+        compiled.compile(named)
+        _loaded[key] = (*_locate(compiled.overloads[named]), compiled, signature)
+    else:
+        return _locate(users.compile_current(compiled, named))
+    return _loaded[key]
+
+
+def _with_names(compiled: Any, signature: Signature) -> Signature:
+    """A kernel may take `scalars, vectors` as one parameter, annotated with its `State`."""
+    function = getattr(compiled, "py_func", compiled)
+    if not inspect.isfunction(function) or function.__code__.co_argcount != len(signature) - 1:
+        return signature
+    for k, parameter in enumerate(inspect.signature(function, eval_str=True).parameters.values()):
+        if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, State):
+            state = parameter.annotation.numba_type(holds_lanes(signature[k]))
+            return (*signature[:k], state, *signature[k + 2 :])
+    raise TypeError(
+        f"the kernel {function.__name__} must take {len(signature)} parameters, or one fewer if "
+        "its state is annotated with its State class"
+    )
+
+
+def _locate(result: Any) -> tuple[Kernel, int]:
+    return result.entry_point, result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+
+def _interpreted(function: Kernel, signature: Signature) -> Kernel:
+    """Under `NUMBA_DISABLE_JIT=1`, kernels run as Python, where a debugger can follow them."""
+
+    def run(*arguments: Any) -> Any:
+        given = list(arguments)
+        for k, kind in enumerate(signature):
+            if isinstance(kind, StateType):  # Python passes a pair, and a kernel two arguments.
+                taken = 1 if isinstance(given[k], tuple) else 2
+                given[k : k + taken] = [kind.view(*(given[k] if taken == 1 else given[k : k + 2]))]
+        with np.errstate(all="ignore"):
+            return function(*given)
+
+    return run
+
+
+def _object_at(identity: int) -> Any:
+    return ctypes.cast(identity, ctypes.py_object).value
+
+
+@cache
+def caller(prototype: Kernel) -> Kernel:
+    """Make `call(address, arguments)`, which runs any kernel with the prototype's annotations."""
+
+    def call(target: int, arguments: tuple[Any, ...]) -> None:
+        _object_at(target)(*arguments)
+
+    def typer(target: Any, arguments: Any) -> Any:
+        return types.none(types.intp, types.Tuple(signature_of(prototype, holds_lanes(arguments))))
+
+    @emits(call, typer)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, tuple(signature.args[1])
+        pointer = convention.get_function_type(types.none, kinds).as_pointer()
+        function = builder.inttoptr(values[0], pointer)
+        arguments = cgutils.unpack_tuple(builder, values[1])
+        status, _ = convention.call_function(builder, function, types.none, kinds, arguments)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return context.get_dummy_value()
+
+    return call
+
+
+def call_python(function_id: int, argument: int) -> None:
+    """From a kernel, call the living Python function with this `id`. Its errors pass through."""
+    _object_at(function_id)(argument)
+
+
+@emits(call_python, lambda function_id, argument: types.none(types.intp, types.intp))
+def _call_python(context: Any, builder: Any, _: Any, values: Any) -> Any:
+    python = context.get_python_api(builder)
+    lock = python.gil_ensure()
+    number = python.long_from_ssize_t(values[1])
+    result = python.call_function_objargs(builder.inttoptr(values[0], python.pyobj), [number])
+    python.decref(number)
+    python.decref(result)
+    python.gil_release(lock)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        context.call_conv.return_exc(builder)
+    return context.get_dummy_value()

@@ -1,0 +1,71 @@
+"""Annotations from which a kernel's Numba types are derived, for one game or for a block."""
+
+import inspect
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, NamedTuple, get_type_hints
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from .lanes import REALS, WORDS
+
+
+class Layout(NamedTuple):
+    element: Any
+    dimensions: int
+    per_game: bool = False
+
+    def numba_type(self, wide: bool) -> Any:
+        in_lanes = wide and self.per_game
+        element = (REALS if self.element == types.float64 else WORDS) if in_lanes else self.element
+        if not self.dimensions:
+            return element
+        return types.Array(element, self.dimensions, "C", aligned=not in_lanes)
+
+
+# What all the games of a block share.
+Floats = NDArray[np.float64]
+Table = Annotated[Floats, Layout(types.float64, 2)]
+Tables = Annotated[Floats, Layout(types.float64, 3)]
+Integers = Annotated[NDArray[np.int64], Layout(types.int64, 1)]
+IntegerTable = Annotated[NDArray[np.int64], Layout(types.int64, 2)]
+
+# What each game has its own of. Side by side, every entry is a number for each game.
+Real = Annotated[float, Layout(types.float64, 0, per_game=True)]
+Vector = Annotated[Floats, Layout(types.float64, 1, per_game=True)]
+Matrix = Annotated[Floats, Layout(types.float64, 2, per_game=True)]
+Matrices = Annotated[Floats, Layout(types.float64, 3, per_game=True)]
+Key = Annotated[int, Layout(types.int64, 0, per_game=True)]
+Keys = Annotated[NDArray[np.int64], Layout(types.int64, 1, per_game=True)]
+
+VECTOR = types.float64[::1]
+MATRIX = types.float64[:, ::1]
+PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, Floats: VECTOR}
+
+
+def numba_type(annotation: Any, wide: bool = False) -> Any:
+    """The type of one of the annotations above, of a named tuple of them, or of a `State`."""
+    if annotation in PLAIN:
+        return PLAIN[annotation]
+    if hasattr(annotation, "_fields"):
+        fields = get_type_hints(annotation, include_extras=True).values()
+        return types.BaseTuple.from_types([numba_type(field, wide) for field in fields], annotation)
+    return getattr(annotation, "__metadata__", [annotation])[0].numba_type(wide)
+
+
+@cache
+def signature(function: Callable[..., Any], wide: bool = False) -> tuple[Any, ...]:
+    """The types of an annotated function's parameters."""
+    parameters = inspect.signature(function).parameters.values()
+    return tuple(numba_type(parameter.annotation, wide) for parameter in parameters)
+
+
+def aligned(shape: tuple[int, ...]) -> Floats:
+    """Zeros that start on a cache line, and share none with an array of another thread."""
+    size = math.prod(shape)
+    memory = np.zeros(size + 16)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + size].reshape(shape)

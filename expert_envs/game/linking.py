@@ -1,0 +1,134 @@
+"""A game's parts: which can go side by side, which are checked, and how kernels reach them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.compiled import MAX_EXPERTS_SIDE_BY_SIDE, Kernel, is_side_by_side
+from expert_agents.jit.cache import is_built_in
+from expert_agents.jit.calls import address
+from expert_agents.jit.layout import signature
+from expert_agents.learner import Learner, any_rule
+
+from ..parts.adversaries.adversary import USERS_MOVE, Adversary, Link, any_move
+from ..parts.adversaries.replay import Replay
+from ..parts.constraints.box import Box
+from ..parts.constraints.compiled import CompiledConstraint
+from ..parts.constraints.shape import any_component, any_locate
+from ..parts.noise import any_noise
+from .board import Setup
+from .hooks import Hooks
+from .point_checks import any_point_check, check_by_repeating, check_in_box
+from .rules import Rules
+
+NOTHING = np.zeros(0)
+
+
+def constraint_kernels(rules: Rules) -> list[Kernel]:
+    """Those of a compiled constraint; none for one written in Python."""
+    kind = type(rules.constraint)
+    if not issubclass(kind, CompiledConstraint):
+        return []
+    return [k for k in (kind.furthest_kernel, kind.place_kernel, kind.component_kernel) if k]
+
+
+def needs_point_check(rules: Rules) -> bool:
+    """Whether a user's kernel has a hand in the point. Python's points are checked as they come."""
+    if not isinstance(rules.adversary, Adversary):
+        return False
+    return not all(map(is_built_in, [type(rules.adversary).move, *constraint_kernels(rules)]))
+
+
+def can_go_side_by_side(rules: Rules) -> bool:
+    """Whether the parts other than the learner allow it."""
+    located, move = constraint_kernels(rules), getattr(type(rules.adversary), "move", None)
+    return (
+        rules.n_experts <= MAX_EXPERTS_SIDE_BY_SIDE
+        and bool(located)
+        and not rules.shuffle_experts
+        and not needs_point_check(rules)
+        and all(map(is_side_by_side, [move, type(rules.noise).draw, *located]))
+    )
+
+
+class Linker:
+    """Makes a `Setup`, and keeps alive the Python functions that it knows by `id` alone."""
+
+    def __init__(self, rules: Rules, hooks: Hooks, wide: bool) -> None:
+        self.rules, self.hooks, self.wide = rules, hooks, wide
+        self.functions: list[Callable[[int], None]] = []
+
+    def setup(self, compiled: Learner | None, in_python: Any) -> Setup:
+        """The learner is `compiled`, or is played by `in_python`, or is left to a seat."""
+        rules, hooks = self.rules, self.hooks
+        learner, initial, trusted = Link(), NOTHING, in_python is None
+        if compiled is not None:
+            learner = Link(kernel=self._kernel(type(compiled).rule, any_rule))
+            initial = np.array(compiled.initial_scalars, np.float64)
+            trusted = is_built_in(type(compiled).rule)
+        elif in_python is not None:
+            learner = Link(function=self._function(in_python.learn))
+        adversary, plan = self._adversary()
+        furthest, place, component = self._constraint()
+        shape = rules.constraint.shape(NOTHING)
+        return Setup(
+            horizon=rules.horizon,
+            games=hooks.blocks.size,
+            learner=learner,
+            adversary=adversary,
+            furthest=furthest,
+            place=place,
+            check_point=self._point_check(),
+            check_weights=0 if trusted else self._function(hooks.check_weights),
+            begin=self._function(hooks.begin) if hooks.adversaries or rules.shuffle_experts else 0,
+            component=component,
+            noise=self._kernel(type(rules.noise).draw, any_noise),
+            noise_parameter=rules.noise.parameter,
+            initial_scalars=initial,
+            plan=plan,
+            shape_scalars=shape.scalars,
+            shape_table=shape.table,
+        )
+
+    def _adversary(self) -> tuple[Link, np.ndarray]:
+        adversary, constraint = self.rules.adversary, self.rules.constraint
+        if not isinstance(adversary, Adversary):
+            return Link(function=self._function(self.hooks.choose)), NOTHING
+        plan = checks.floats("plan", adversary.plan(constraint, self.rules.horizon)).ravel()
+        move = type(adversary).move
+        if not is_built_in(move):
+            return Link(kernel=address(move, USERS_MOVE)), plan
+        one_point = self._is_plain_box() and np.array_equal(*constraint.extent)
+        if one_point and not isinstance(adversary, Replay):
+            return Link(), plan
+        return Link(kernel=self._kernel(move, any_move)), plan
+
+    def _constraint(self) -> tuple[Link, Link, int]:
+        if not (kernels := constraint_kernels(self.rules)):
+            furthest, place = map(self._function, (self.hooks.furthest, self.hooks.place))
+            return Link(function=furthest), Link(function=place), 0
+        furthest, place = (self._kernel(locate, any_locate) for locate in kernels[:2])
+        component = self._kernel(kernels[2], any_component) if kernels[2:] else 0
+        return Link(kernel=furthest), Link(kernel=place), component
+
+    def _point_check(self) -> Link:
+        if not needs_point_check(self.rules):
+            return Link()
+        function, kernels = self._function(self.hooks.check_point), constraint_kernels(self.rules)
+        if not (kernels and all(map(is_built_in, kernels))):
+            return Link(function=function)
+        quick = check_in_box if self._is_plain_box() else check_by_repeating
+        return Link(self._kernel(quick, any_point_check), function)
+
+    def _is_plain_box(self) -> bool:
+        kernels = constraint_kernels(self.rules)
+        return isinstance(self.rules.constraint, Box) and all(map(is_built_in, kernels))
+
+    def _kernel(self, compiled: Kernel, prototype: Kernel) -> int:
+        return address(compiled, signature(prototype, self.wide))
+
+    def _function(self, function: Callable[[int], None]) -> int:
+        self.functions.append(function)
+        return id(function)

@@ -1,0 +1,124 @@
+"""Learners written in Python: a copy for each game, or one that plays many games at once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from expert_agents import checks
+from expert_agents.adapters import is_randomised
+from expert_agents.copies import private_copies
+from expert_agents.jit.layout import Integers
+from expert_agents.protocols import LearnerLike
+from expert_agents.registry import build_learner
+
+from . import seeds
+from .board import Blocks
+from .rules import Rules
+
+
+def locate(label: str, blocks: Blocks, game: int) -> str:
+    """The words with which an error names the learner, the run and the round of its weights."""
+    run = blocks.row("first_run", game) + game % blocks.width
+    return f"{label} in run {run}, round {blocks.row('rounds', game) + 1}"
+
+
+class SeparateLearners:
+    """Each game has its own copy of the learner, and a block of its own."""
+
+    def __init__(self, label: str, learner: Any, blocks: Blocks) -> None:
+        self.label, self.blocks, self.randomised = label, blocks, is_randomised(learner)
+        self.learners = private_copies(learner, blocks.size)
+
+    def learn(self, _: int) -> None:
+        """Reset or update the learner of each busy game, and fetch its weights."""
+        board = self.blocks.board
+        shape = board.weights.shape[1:]
+        for k, learner in enumerate(self.learners):
+            if not board.busy[k]:
+                continue
+            try:
+                if board.rounds[k]:
+                    learner.update(board.spare[k].copy())
+                elif self.randomised:
+                    learner.reset(rng=seeds.generator(board.key[k], seeds.LEARNER))
+                else:
+                    learner.reset()
+                weights = learner.weights
+            except Exception as error:
+                error.add_note(f"It came from {locate(self.label, self.blocks, k)}.")
+                raise
+            board.learner_weights[k] = _shaped(self, k, weights, shape)
+
+
+@dataclass
+class Group:
+    """Games that started together, and the learner that plays them."""
+
+    learner: Any
+    games: Integers  # A game for each of its rows.
+    playing: np.ndarray  # False for a spare row, and for one whose game has since been restarted.
+
+
+class BatchedLearners:
+    """A learner with `n_games`. It is reset as a whole, so games that start apart get another.
+
+    `rows` is the size of a learner that was given as an object. A class is made to fit.
+    """
+
+    def __init__(
+        self, label: str, learner: LearnerLike, rows: int | None, rules: Rules, blocks: Blocks
+    ) -> None:
+        self.label, self.learner, self.rows = label, learner, rows
+        self.rules, self.blocks = rules, blocks
+        self.groups: list[Group] = []
+
+    def learn(self, _: int) -> None:
+        """Reset or update the learners of the busy games, and fetch their weights."""
+        blocks = self.blocks
+        busy, fresh = blocks.read("busy") > 0, blocks.read("rounds") == 0
+        if (busy & fresh).any():
+            self._regroup(busy & fresh)
+        losses, weights = blocks.read("spare"), blocks.read("learner_weights")
+        for group in self.groups:
+            games = group.games[group.playing]
+            if busy[games[0]]:
+                given = self._advance(group, games[0], None if fresh[games[0]] else losses)
+                rows = _shaped(self, games[0], given, (len(group.games), self.rules.n_experts))
+                weights[games] = rows[group.playing]
+        blocks.write("learner_weights", weights)
+
+    def _advance(self, group: Group, first: int, losses: Any) -> Any:
+        try:
+            if losses is not None:
+                group.learner.update(np.ascontiguousarray(losses[group.games]))
+            elif is_randomised(group.learner):
+                keys = self.blocks.read("key")[group.games]
+                group.learner.reset(rng=[seeds.generator(key, seeds.LEARNER) for key in keys])
+            else:
+                group.learner.reset()
+            return group.learner.weights
+        except Exception as error:
+            error.add_note(f"It came from {locate(self.label, self.blocks, first)}, or beside it.")
+            raise
+
+    def _regroup(self, starting: np.ndarray) -> None:
+        games = np.flatnonzero(starting)
+        rows = self.rows or len(games)
+        for group in self.groups:
+            group.playing &= ~starting[group.games]
+        idle = [g.learner for g in self.groups if not g.playing.any() and len(g.games) == rows]
+        self.groups = [group for group in self.groups if group.playing.any()]
+        for start in range(0, len(games), rows):
+            own, game = games[start : start + rows], (self.rules.n_experts, self.rules.horizon)
+            learner = idle.pop() if idle else build_learner(self.learner, *game, n_games=rows)
+            self.groups.append(Group(learner, np.resize(own, rows), np.arange(rows) < len(own)))
+
+
+def _shaped(
+    learners: SeparateLearners | BatchedLearners, game: int, weights: Any, shape: tuple[int, ...]
+) -> np.ndarray:
+    try:
+        return checks.shaped("learner.weights", weights, shape)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{locate(learners.label, learners.blocks, game)}: {error}") from None

@@ -1,0 +1,38 @@
+"""What the package asks of a user's constraint and adversary, as types."""
+
+import os
+from collections.abc import Callable
+from typing import Any, Protocol, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from expert_agents.compiled import Floats
+
+from .adversaries.adversary import Adversary
+from .adversaries.python import Situation
+
+
+class ConvexSet(Protocol):
+    """Any object with these three members is a constraint."""
+
+    n_experts: int
+
+    def contains(self, means: Floats, /) -> bool:
+        """Whether the point lies in the set, allowing about 1e-9 for rounding."""
+
+    def furthest(self, direction: Floats, /) -> ArrayLike:
+        """A point m of the set at which direction · m is greatest."""
+
+
+class SeatPolicy(Protocol):
+    """A policy in the style of Stable-Baselines3."""
+
+    def predict(self, observation: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """The action for a seat's observation, or a pair of it and the policy's state."""
+
+
+ConstraintLike: TypeAlias = ConvexSet
+#: A name, a saved file, a compiled adversary, a function of the situation, a policy, or a class.
+AdversaryLike: TypeAlias = (
+    str | os.PathLike[str] | Adversary | Callable[[Situation], object] | SeatPolicy | type
+)
