@@ -10,12 +10,12 @@ HORIZONS = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 
 @dataclass(frozen=True)
 class Choices:
-    """The fields' names are those in the page's address.
+    """The fields' names are those in the page's address, where marimo keeps `file` for itself.
 
     Attributes:
         target: The learner that the button attacks.
-        file: The key of a loaded adversary, which then replaces the controls' game.
-        file_noise: The noise for a file that does not record its own.
+        upload: The key of a loaded adversary, which then replaces the controls' game.
+        upload_noise: The noise for a file that does not record its own.
         seat: With `opponent`, `seed` and `moves`, the game played by hand.
     """
 
@@ -27,10 +27,10 @@ class Choices:
     rounds: int = 2000
     adversary: str = "split_escape"
     learners: tuple[str, ...] = ("hedge", "carl")
-    bounds: tuple[str, ...] = ("minimax_rate",)
+    bounds: tuple[str, ...] = ()
     target: str = "hedge"
-    file: str = ""
-    file_noise: str = ""
+    upload: str = ""
+    upload_noise: str = ""
     seat: str = "learner"
     opponent: str = "split_escape"
     seed: int = 0

@@ -57,9 +57,9 @@ class Game:
 
 def game_of(choices: Choices) -> Game:
     """Raises a `ValueError`, worded for the visitor, if the choices make no game."""
-    if not choices.file:
+    if not choices.upload:
         return _from_controls(choices, choices.noise, choices.rounds)
-    upload = uploads.find(choices.file)
+    upload = uploads.find(choices.upload)
     record = upload.adversary.record
     if record.n_experts > MAX_EXPERTS or record.n_experts * record.horizon > MAX_SIZE:
         raise ValueError(
@@ -68,7 +68,7 @@ def game_of(choices: Choices) -> Game:
         )
     if record.constraint is not None and record.noise is not None:
         code = f"game = ee.load_adversary({upload.name!r}).game"
-        return Game(upload.adversary.game, code, choices.file)
+        return Game(upload.adversary.game, code, choices.upload)
     return _rebuilt(upload, choices)
 
 
@@ -77,7 +77,7 @@ def _from_controls(choices: Choices, noise: str, horizon: int) -> Game:
     arguments = {"env_id": "Experts-v0", "constraint": setting.constraint()}
     code = f"game = dict(env_id='Experts-v0', constraint=constraint, {noise=}, {horizon=})"
     arguments |= {"noise": noise, "horizon": horizon}
-    return Game(arguments, f"{setting.code()}\n{code}", choices.file)
+    return Game(arguments, f"{setting.code()}\n{code}", choices.upload)
 
 
 def _rebuilt(upload: uploads.Upload, choices: Choices) -> Game:
@@ -92,18 +92,18 @@ def _rebuilt(upload: uploads.Upload, choices: Choices) -> Game:
             f"{upload.name} does not hold its constraint, so set the controls to it. "
             f"It has {record.n_experts} experts, and describes itself as {record.description}"
         )
-    if not choices.file_noise and not _repeats_its_score(upload.adversary, game):
+    if not choices.upload_noise and not _repeats_its_score(upload.adversary, game):
         raise ValueError(f"{upload.name} does not say which noise it was made for. Choose one")
     return game
 
 
 def _candidates(adversary: StoredAdversary, choices: Choices) -> Iterator[Game]:
-    record, noise = adversary.record, choices.file_noise or "none"
+    record, noise = adversary.record, choices.upload_noise or "none"
     for env_id, sized in DEFAULT_IDS.items():
         arguments = {"env_id": env_id} | ({"n_experts": record.n_experts} if sized else {})
         arguments |= {"noise": noise, "horizon": record.horizon}
         listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        yield Game(arguments, f"game = dict({listed})", choices.file)
+        yield Game(arguments, f"game = dict({listed})", choices.upload)
     yield _from_controls(choices, noise, record.horizon)
 
 

@@ -32,7 +32,7 @@ def _():
     get_jump, set_jump = mo.state(None)
     get_attack, set_attack = mo.state(None)
     # A loaded file's key, and what was wrong with the last file that was tried.
-    get_file, set_file = mo.state((address.choices.file, None), allow_self_loops=True)
+    get_file, set_file = mo.state((address.choices.upload, None), allow_self_loops=True)
     return (
         Controls,
         Duel,
@@ -106,16 +106,16 @@ def _(NOISES, address, get_file, markup, mo, set_file, uploads):
     def _load(files):
         key, trouble = markup.attempt(uploads.keep, files[0].name, files[0].contents)
         if key:
-            address.update(file_noise="")
+            address.update(upload_noise="")
         set_file((key or file, trouble))
 
     file, bad_file = get_file()
     load = mo.ui.file(label="Load a saved adversary", on_change=_load)
     clear = mo.ui.button(label="Clear", on_change=lambda _: set_file(("", None)))
-    file_noise = mo.ui.dropdown(
-        list(NOISES), (file and address.choices.file_noise) or None, label="The file's noise"
+    upload_noise = mo.ui.dropdown(
+        list(NOISES), (file and address.choices.upload_noise) or None, label="The file's noise"
     )
-    return bad_file, clear, file, file_noise, load
+    return bad_file, clear, file, load, upload_noise
 
 
 @app.cell
@@ -128,7 +128,6 @@ def _(
     constraint,
     experts,
     file,
-    file_noise,
     game_of,
     learners,
     markup,
@@ -137,21 +136,24 @@ def _(
     radius,
     rounds,
     target,
+    upload_noise,
 ):
     _all = constraint, radius, experts, centre, noise, rounds, adversary, learners, bounds, target
-    choices = address.update(**Controls(*_all).read(), file=file, file_noise=file_noise.value or "")
+    choices = address.update(
+        **Controls(*_all).read(), upload=file, upload_noise=upload_noise.value or ""
+    )
     game, no_game = markup.attempt(game_of, choices)
     panels.guide(choices, game)
     return choices, game, no_game
 
 
 @app.cell
-def _(bad_file, clear, file, file_noise, laid_out, load, markup, uploads):
+def _(bad_file, clear, file, laid_out, load, markup, upload_noise, uploads):
     markup.box(
         "sidebar",
         laid_out,
         markup.box("row", load, clear if file else None),
-        file_noise if uploads.lacks(file, "noise") else None,
+        upload_noise if uploads.lacks(file, "noise") else None,
         bad_file,
     )
 

@@ -5,14 +5,14 @@ import math
 import marimo as mo
 
 from ..parts.adversaries.report import SEARCHED
-from ..parts.noise import NOISES
+from ..parts.noise import NoNoise
 from . import charts, uploads
 from .attack import attack
 from .choices import Choices
 from .contest import Contest
 from .duel import HORIZON, Duel
 from .game import Game
-from .markup import Figure, attempt, box, figures, paragraph, python, table
+from .markup import Figure, box, figures, paragraph, python, refusal, table
 from .tour import step_shown
 from .value import Value, value_of
 
@@ -25,23 +25,18 @@ def guide(choices: Choices, game: Game | None) -> mo.Html:
     words, classes = step.text if step else INVITATION, ["guide"]
     if choices.constraint == "gap":
         classes.append("no-centre")
-    if choices.file:
+    if choices.upload:
         words = ""
         classes.append("file" if _needs_constraint(choices, game) else "file no-constraint")
-    if choices.file and game:
-        rules = game.rules
-        noise = next(
-            (name for name, kind in NOISES.items() if type(rules.noise) is kind), "its own"
-        )
-        words = (
-            f"{uploads.find(choices.file).name} is playing its own game: {rules.horizon:,} rounds "
-            f"in {rules.constraint!r}, with {'no' if noise == 'none' else noise} noise."
-        )
+    if choices.upload and game:
+        rules, name = game.rules, uploads.find(choices.upload).name
+        noise = "no" if isinstance(rules.noise, NoNoise) else type(rules.noise).__name__
+        words = f"{name} plays {rules.horizon:,} rounds with {noise} noise in {rules.constraint!r}"
     return paragraph(" ".join(classes), words)
 
 
 def _needs_constraint(choices: Choices, game: Game | None) -> bool:
-    return uploads.lacks(choices.file, "constraint") and (
+    return uploads.lacks(choices.upload, "constraint") and (
         not game or "constraint" in game.arguments
     )
 
@@ -82,8 +77,11 @@ def contest_panel(
 
 
 def with_value(game: Game, choices: Choices, contest: Contest) -> mo.Html:
-    value, trouble = attempt(value_of, game)
-    return box("panel", contest_panel(game, choices, contest, value), trouble)
+    try:
+        return contest_panel(game, choices, contest, value_of(game))
+    except ValueError as error:
+        trouble = refusal(f"the minimax value could not be worked out: {error}")
+        return box("panel", contest_panel(game, choices, contest), trouble)
 
 
 def attack_panel(game: Game, learner: str) -> mo.Html:

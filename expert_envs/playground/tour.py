@@ -23,8 +23,8 @@ TOUR = (
         "Two contenders",
         Choices(radius=0.25),
         "At radius 0.25, two of the 1000 experts can be the best. Hedge is tuned for 1000 "
-        "contenders, so its weight swings further than CARL's, and its regret is a quarter higher "
-        "or more.",
+        "contenders, so its weight swings further than CARL's, and its regret is at least a "
+        "quarter higher.",
     ),
     Step(
         "Fewer experts",

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 SOLID = (1, 0)
 FONT = {"expr": "windowSize()[0] < 1700 ? 13 : 17"}
 # Two rows of charts fill a laptop's window. `page.css` reserves the same height.
-HEIGHT = "clamp(windowSize()[1] / 2 - 200, 175, 340)"
+HEIGHT = "clamp(windowSize()[1] / 2 - 205, 175, 340)"
 CONFIG = {
     "axis": {"labelFontSize": FONT, "titleFontSize": FONT, "gridColor": "#EEE", "tickCount": 5},
     "legend": {"disable": True},

@@ -6,7 +6,18 @@ from expert_envs.playground.address import Address
 from expert_envs.playground.choices import Choices
 
 CHANGED = Choices(
-    *("l2", 0.125, 7, "0.3, 0.9", "beta", 77, "random", ("ftl", "boa"), (), "boa"),
+    *(
+        "l2",
+        0.125,
+        7,
+        "0.3, 0.9",
+        "beta",
+        77,
+        "random",
+        (),
+        ("carl_headline", "minimax_rate"),
+        "boa",
+    ),
     *("0123-a b&c.npz", "none", "adversary", "carl", 3, (0, 1)),
 )
 

@@ -131,6 +131,8 @@ def test_a_file_from_each_id_plays_and_no_control_is_reset(page, saved, tmp_path
         expect(page.locator("#regret-carl")).to_have_text(f"{alone.final.mean():.1f}")
         expect(page.locator(".guide")).to_contain_text(f"{game['horizon']} rounds")
         expect(page.locator(".set-radius")).to_be_hidden()
+    page.reload()
+    expect(page.locator(".guide")).to_contain_text(path.name)
     (tmp_path / "notes.npz").write_text("not an archive")
     load(page, tmp_path / "notes.npz")
     expect(page.locator(".refusal")).to_contain_text("notes.npz is not a saved adversary")

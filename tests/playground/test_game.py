@@ -18,7 +18,7 @@ VERSION_1 = next(Path(__file__).parents[1].rglob("adversary-v1.npz"))
 
 
 def loaded(path, **choices):
-    return Choices(file=uploads.keep(path.name, path.read_bytes()), **choices)
+    return Choices(upload=uploads.keep(path.name, path.read_bytes()), **choices)
 
 
 def test_a_file_from_each_id_gives_what_simulate_gives(saved, run):
@@ -49,7 +49,7 @@ def test_a_file_without_its_game_waits_until_that_is_chosen(tmp_path):
     choices = replace(choices, experts=3, centre="0.3 0.4 0.8", radius=0.1)
     with pytest.raises(ValueError, match="which noise"):
         game_of(choices)
-    choices = replace(choices, file_noise="beta")
+    choices = replace(choices, upload_noise="beta")
     hedge, _ = play_contest(game_of(choices), choices).results
     assert hedge.final[0] == simulate("Experts-v0", "hedge", adversary=foe, **game).final[0]
 
@@ -67,4 +67,4 @@ def test_a_file_that_cannot_be_played_gets_plain_words(saved, tmp_path):
     with pytest.raises(ValueError, match="too large for this page"):
         game_of(loaded(tmp_path / "long.npz"))
     with pytest.raises(ValueError, match=r"this link needs the file my-foe\.npz"):
-        game_of(Choices(file="0123456789ab-my-foe.npz"))
+        game_of(Choices(upload="0123456789ab-my-foe.npz"))
