@@ -31,9 +31,13 @@ class _Row:
     counts: bool = False
 
     @property
+    def typed_name(self) -> str:
+        """The name in the notebook, unless a course site gives a surer one."""
+        return self.submission.name if self.submission and not self.author.id else ""
+
+    @property
     def student(self) -> tuple[str, str]:
-        typed = self.submission.name if self.submission else ""
-        return self.author.name or typed or self.path.as_posix(), self.author.id
+        return self.author.name or self.typed_name or self.path.as_posix(), self.author.id
 
 
 def grade(
@@ -55,9 +59,11 @@ def grade(
         ValueError: If there is no notebook, or the zip is damaged or unpacks to over 2000 MB.
 
     Examples:
-        >>> marks = grade("submissions.zip")  # doctest: +SKIP
-        >>> marks[marks["counts"]].set_index("student")["marks"].to_dict()  # doctest: +SKIP
-        {'Ada Lovelace': 5, 'Alan Turing': 4}
+        >>> from expert_envs.labs.notebooks import write_labs
+        >>> lab_1, *_ = write_labs("teacher", solutions=True)
+        >>> grade(lab_1)[["lab", "marks", "out of", "counts"]]
+           lab  marks  out of  counts
+        0    1      5       5    True
     """
     timeout = checks.count("timeout", timeout, MAX_TIMEOUT)
     checks.choice("count", count, ("best", "latest"))
@@ -130,9 +136,13 @@ def _without_a_notebook(rows: list[_Row], passed_over: dict[PurePosixPath, str])
 
 def _choose_attempts(rows: list[_Row], count: str) -> None:
     """Number each student's attempts at a lab in order of time, and let one of them count."""
-    attempts = defaultdict(list)
+    names, attempts = defaultdict(set), defaultdict(list)
+    for row in rows:
+        names[row.student] |= {row.typed_name.casefold()} - {""}
     for row in sorted(rows, key=lambda row: (row.author.upload, row.saved, row.path)):
-        attempts[row.student, row.submission.lab if row.submission else None].append(row)
+        # A folder that holds several people's notebooks is not a student.
+        who = row.student, row.typed_name.casefold() if len(names[row.student]) > 1 else ""
+        attempts[who, row.submission.lab if row.submission else None].append(row)
     graded = {student for student, lab in attempts if lab}
     for (student, lab), tries in attempts.items():
         if lab:
@@ -152,7 +162,7 @@ def _table(rows: list[_Row]) -> pd.DataFrame:
         (name, number), work = row.student, row.submission
         records.append(
             {
-                "student": _one_line(work.name if work and work.name and not number else name),
+                "student": _one_line(row.typed_name or name),
                 "id": number,
                 "lab": work.lab if work else None,
                 "marks": sum(row.marks.passed),

@@ -118,6 +118,15 @@ def test_a_plain_folder(tmp_path, no_kernels):
     assert len(table.attrs["passed over"]) == 5
 
 
+def test_two_names_in_one_folder_are_two_students(tmp_path, no_kernels):
+    def signed(name, marks):
+        return work(marks).replace(b"Your name:**", b"Your name:** " + name)
+
+    files = {"in/lab1.ipynb": signed(b"Ada", 1), "in/lab1 (1).ipynb": signed(b"Bob", 2)}
+    files |= {"cy/lab1.ipynb": work(0), "cy/lab1 (1).ipynb": signed(b"Cy Young", 3)}
+    assert sorted(counted(graded(tmp_path, files))) == [["Ada", 1], ["Bob", 2], ["Cy Young", 3]]
+
+
 def test_a_zip_is_read_within_limits_and_never_written_out(tmp_path, no_kernels, monkeypatch):
     monkeypatch.setattr(unpacking, "MAX_INNER_BYTES", 10**6)
     monkeypatch.setattr(unpacking, "MAX_FILE_BYTES", 10**6)

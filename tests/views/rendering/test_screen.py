@@ -2,6 +2,7 @@ import copy
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -200,3 +201,9 @@ def test_record_video(tmp_path):
     with VideoFileClip(next(tmp_path.glob("video/*.mp4"))) as clip:
         assert clip.size == [picture.WIDTH, picture.HEIGHT]
         assert clip.duration == pytest.approx(1, abs=0.1)
+
+
+def test_the_manual_shows_the_frame_that_its_code_prints(capsys):
+    manual = (Path(__file__).parents[3] / "docs" / "rendering.md").read_text("utf-8")
+    exec(manual.split("```python\n")[1].split("```")[0], {})
+    assert capsys.readouterr().out.strip() in manual
