@@ -21,13 +21,13 @@ COUNTS = ("round", "step", "period", "t")
 SYNONYMS = {
     "year": "yr jahr année annee año ano",
     "quarter": "qtr quartal trimestre",
-    "month": "yearmon yearmonth year_month monat mois mes mês",
+    "month": "yyyymm yearmon yearmonth year_month monat mois mes mês",
     "week": "wk kw woche semaine semana",
     "day": "tag jour día dia",
     "hour": "hr stunde heure hora",
     "time": "zeit uhrzeit",
     "period": "periode période periodo",
-    "date": "datum fecha dt ts",
+    "date": "yyyymmdd datum fecha dt ts",
 }
 PLAIN = {other: name for name, others in SYNONYMS.items() for other in others.split()}
 DECORATED = re.compile(
@@ -45,7 +45,9 @@ AMOUNT = re.compile(
     r"[-(]?([A-Z]{0,3}[^\w\s-]{1,2}|[A-Z]{3}\s|kr\.?)?\s?[-(]?\d[\d.,\s'’]*\D{0,5}|#[A-Z/0]+[!?]"
 )
 NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*([.,]\d{3})*([.,]\d*)?([eE][-+]?\d+)?")
-INTERVAL = re.compile(r"(.*[-_ .])?(lo|hi|lower|upper)[-_ .]?\d[\d.]*%?", re.I)
+INTERVAL = re.compile(
+    r"(.*[-_ .])?(lo|hi|lower|upper)[-_ .]?(\d[\d.]+%?|bound|limit|ci)|ci[-_ .]?(lower|upper)", re.I
+)
 INTERVAL_OF = re.compile(r"(.+)[-_ .](lo|hi|lower|upper)", re.I)
 SAMPLE = 10
 

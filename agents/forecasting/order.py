@@ -10,7 +10,7 @@ import pandas as pd
 from .. import checks
 from .labels import COUNTS, CUTOFF, DATE_NAME, SERIES, UNITS, is_missing, is_time, plain_name
 from .schedule import Ints, Timeline, falls
-from .times import PERIOD, are_dates, readings
+from .times import are_dates, looks_like_date, readings
 
 Order = Literal["oldest-first", "newest-first"]
 ORDERS = ("oldest-first", "newest-first")
@@ -65,7 +65,7 @@ def arrange(
     if cutoff is not None:
         if len(levels) != 1:
             raise ValueError("a cutoff column needs one column, such as ds, with each row's time")
-        return _by_cutoff(series, index, levels[0], cutoff)
+        return _by_cutoff(series, index, levels[0], cutoff, trusted=order is not None)
     if order is None and levels:
         return _by_time(series, {k: others[k] for k in levels})
     count = len(index)
@@ -111,16 +111,12 @@ def _time_levels(candidates: dict[int, pd.Index]) -> list[int]:
     units = [*UNITS, *COUNTS]
     ranks = {k: units.index(name) if name in units else 1.5 for k, name in names.items()}
     dates = [k for k, name in names.items() if DATE_NAME.fullmatch(name)]
-    dates += [k for k in names if names[k] not in units and not _is_period(candidates[k])]
+    dates += [k for k in names if names[k] not in units and looks_like_date(candidates[k][0])]
     if not dates:
         return sorted(ranks, key=ranks.__getitem__)
     clock = [k for k in names if names[k] in UNITS[UNITS.index("hour") :]]
     date = next((k for k in dates if names[k] == "ds"), dates[0])
     return [date, *sorted(clock, key=ranks.__getitem__)]
-
-
-def _is_period(labels: pd.Index) -> bool:
-    return bool(pd.Index([str(labels[0])]).str.match(PERIOD, case=False)[0])
 
 
 def _by_time(series: _Series, levels: dict[int, pd.Index]) -> Arrangement:
@@ -172,7 +168,9 @@ def _hold_while_clocks_go_back(times: Ints, dates: pd.Index, rows: Ints, bounds:
         rest[:passed][rest[:passed] >= rest[1]] = rest[0]
 
 
-def _by_cutoff(series: _Series, index: pd.Index, time: int, cutoff: int) -> Arrangement:
+def _by_cutoff(
+    series: _Series, index: pd.Index, time: int, cutoff: int, trusted: bool
+) -> Arrangement:
     """Windows of forecasts may overlap, so the rows may follow either their times or cutoffs."""
     labels, limits = index.get_level_values(time), index.get_level_values(cutoff)
     count, pairs = len(labels), _paired_readings(series, labels, limits)
@@ -190,7 +188,7 @@ def _by_cutoff(series: _Series, index: pd.Index, time: int, cutoff: int) -> Arra
             moved = key if moves is None else key[moves]
             trial = trial or (moves, moved)
             # One cutoff for all the rows says nothing of their order.
-            if not falls(moved, series.bounds).any() and (key is times or np.ptp(key)):
+            if trusted or (not falls(moved, series.bounds).any() and (key is times or np.ptp(key))):
                 fitting.append((pair, moves, times, cutoffs))
                 break
     if trial and not fitting:

@@ -13,14 +13,18 @@ import pandas as pd
 from dateutil import parser
 from pandas.tseries.api import guess_datetime_format
 
-MONTH = re.compile(rf"(?<![a-z])({'|'.join(sum(parser.parserinfo.MONTHS, ()))})(?![a-z])", re.I)
+_NAMES = sum([*parser.parserinfo.MONTHS, *parser.parserinfo.WEEKDAYS], ())
+# Of a month or a weekday.
+NAME = re.compile(rf"(?<![a-z])({'|'.join(_NAMES)})(?![a-z])", re.I)
 YEAR = r"^[^$€£¥%]*(?<![\d.,])(19|20)\d\d(?![\d%]|[.,]\d)[^$€£¥%]*$"
 PERIOD = r"(?<![a-z])(q|qtr|quarter|w|wk|kw|week|month|day|year|fy|round|period|step)[ ._-]?\d"
 TIME_LIKE = re.compile(
-    rf"{YEAR}|{PERIOD}|{MONTH.pattern}|\d:\d\d|^\dq\d|^\d{{4}}\.\d\d?\.\d\d?\b"
+    rf"{YEAR}|{PERIOD}|{NAME.pattern}|\d:\d\d|^\dq\d|^\d{{4}}\.\d\d?\.\d\d?\b"
+    r"|^\d\d?(/\d\d?| ?[ap]m)$"
     r"|^\d\d?([-/. ])(\d\d?|[^\W\d]{3,})[-/. ]\d\d(\d\d)?\b|^[^\W\d]{3,}\.?-\d\d$",
     re.I,
 )
+WITH_YEAR = re.compile(r"\d{4}|\d([-/. ])\w+\1\d\d|[a-z]{3}-\d\d", re.I)
 DAY_OR_MONTH = re.compile(r"(\d\d?)([-/. ])\d\d?\2\d")
 # What dateutil supplies where a label has no year: a Monday, in a leap year.
 NO_YEAR = datetime(1912, 1, 1)
@@ -36,9 +40,10 @@ def readings(labels: pd.Index) -> list[pd.Index]:
     if labels.dtype.kind in "Mmiuf":
         return [labels]
     codes, distinct = labels.factorize(use_na_sentinel=False)
-    text = pd.Index([str(label).strip() for label in distinct], dtype=object)
+    # A span such as 10:00 - 11:00 counts from its start.
+    text = pd.Index([str(label).partition(" - ")[0].strip() for label in distinct], dtype=object)
     first = text[0]
-    is_period = re.search(r"[^\W\d]", first) and not MONTH.search(first)
+    is_period = re.search(r"[^\W\d]", first) and not NAME.search(first)
     readers = (_numbers, _periods, _dates) if is_period else (_numbers, _dates, _periods)
     partial: list[pd.Index] = []
     for reader in readers:
@@ -47,6 +52,11 @@ def readings(labels: pd.Index) -> list[pd.Index]:
             return [reading[codes] for reading in complete]
         partial += found
     return [reading[codes] for reading in partial]
+
+
+def looks_like_date(label: object) -> bool:
+    """Whether it tells the time by itself, as Q1, Monday and 09:30 do not."""
+    return bool(WITH_YEAR.search(str(label))) and not re.match(PERIOD, str(label), re.I)
 
 
 def are_dates(reading: pd.Index) -> bool:

@@ -145,9 +145,12 @@ def _lacks_first_name(names: list[str], body: dict[int, Row]) -> bool:
     first = [str(row[0]) for row in body.values()]
     if len(set(first)) < len(first) or not any(row[-1] for row in body.values()):
         return False
-    if all(map(str.isdigit, first)):  # Subsets keep their old numbers.
-        return first == sorted(first, key=int) and (first[0] == "1" or len(first) > 5)
-    return not any(map(is_number, first)) and not has_label_name(names[0])
+    if not all(map(str.isdigit, first)):
+        return not any(map(is_number, first)) and not has_label_name(names[0])
+    # A first name such as "round" belongs to these numbers, unless the next column fits it too.
+    second = [str(row[1]) for row in body.values()]
+    is_free = not has_label_name(names[0]) or second == first or not any(map(is_number, second))
+    return is_free and first == sorted(first, key=int) and (first[0] == "1" or len(first) > 5)
 
 
 def _names(row: Row) -> list[str]:

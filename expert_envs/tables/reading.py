@@ -20,7 +20,8 @@ from expert_agents.forecasting.times import are_dates
 from .cells import Cells, read_cells
 from .numbers import GROUPS, decimal_mark, is_truth, to_numbers
 
-OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
+# A time zone, or a span.
+NOT_PLAIN = re.compile(r":\d\d(\.\d+)? ?(Z|[A-Z]{3,4}|[-+]\d\d(:?\d\d)?)$| - ")
 LISTED = 12
 
 
@@ -134,14 +135,17 @@ def _read(cells: Cells, choices: Choices) -> Reading:
     rows, levels = table.index, [_level(column) for column in labels]
     arranged = arrange(joined(levels) if levels else rows, rows, by, choices.order)
     for k, readings in arranged.times.items():
-        # Dates that read two ways, such as 01/02/2024, or that name a time zone, stay as written.
+        # Dates that read two ways, such as 01/02/2024, or that say more than a date, stay as written.
         agree = are_dates(readings[0]) and all(map(readings[0].equals, readings))
-        if agree and not any(OFFSET.search(str(levels[j][0])) for j in arranged.times):
+        if agree and not any(NOT_PLAIN.search(str(levels[j][0])) for j in arranged.times):
             levels[k] = readings[0].rename(levels[k].name)
     table.index = joined(levels) if levels else pd.RangeIndex(len(table))
     if arranged.positions is not None:
         table, rows = table.iloc[arranged.positions], rows[arranged.positions]
-    return Reading(table, rows, arranged.timeline, by, left_out, _notes(cells, labels, left_out))
+    notes = _notes(cells, labels, left_out)
+    if any(level.dtype.kind == "O" for level in levels) and not (arranged.times or choices.order):
+        notes.append("No column tells the time, so the rows are taken to be oldest first")
+    return Reading(table, rows, arranged.timeline, by, left_out, notes)
 
 
 def _sort_columns(

@@ -192,7 +192,11 @@ def test_hidden_and_merged_cells_and_formulas_without_values(tmp_path):
     reading = read_file(path, Choices())
     assert reading.table.to_dict("list") == {"y": [1, 3, 5], "a": [2, 4, 6]}
     assert reading.table.index.tolist() == ["A", "A", "B"]
-    assert reading.notes[1:] == ["Columns left out (hidden): old", "Rows left out (hidden): 6"]
+    assert reading.notes[1:] == [
+        "Columns left out (hidden): old",
+        "Rows left out (hidden): 6",
+        "No column tells the time, so the rows are taken to be oldest first",
+    ]
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
