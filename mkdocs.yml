@@ -24,7 +24,10 @@ nav:
       - worst-case.md
       - reinforcement-learning.md
       - training.md
+  - Real data:
       - real-data.md
+      - diagnose.md
+      - files.md
   - Teaching:
       - labs.md
       - playground.md

@@ -15,7 +15,7 @@ from scipy import signal
 from expert_agents import Hedge
 from expert_envs import Ball, Hardness, Mixture, diagnose
 
-RUNS = 30
+RUNS = 20
 HORIZONS = (1000, 10_000)
 FIVE_LINES = [[0.1, 0.45, 0.35, 0.85, 0.8], [0.8, 0.85, 0.35, 0.45, 0.1]]
 Sample = Callable[[int, int], tuple[np.ndarray, Hardness]]

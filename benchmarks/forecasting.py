@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from river import base, ensemble
 
 from expert_agents import Combiner, combine
@@ -50,6 +51,18 @@ def our_rows(rows, outcomes) -> None:
         combiner.update(row, outcome)
 
 
+def long_layouts(n_experts: int = 3) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A million rows as one series, and then as 1000 series in three common layouts."""
+    numbers = np.random.default_rng(0).normal(size=(10**6, n_experts + 1))
+    frame = pd.DataFrame(numbers, columns=["y", *(f"model {i}" for i in range(n_experts))])
+    yield "one series", frame.assign(ds=pd.date_range("2000", periods=10**6, freq="min"))
+    frame["unique_id"] = np.repeat([f"shop {k}" for k in range(1000)], 1000)
+    frame["ds"] = np.tile(pd.date_range("2000", periods=1000), 1000)
+    yield "sorted by series", frame
+    yield "sorted by date", frame.sort_values("ds", kind="stable", ignore_index=True)
+    yield "with cutoffs", frame.assign(cutoff=frame["ds"] - pd.Timedelta(days=3))
+
+
 def rows() -> Iterator[tuple[str, str, float, float]]:
     """What is timed, against what, how many times faster it is, and the target."""
     generator = np.random.default_rng(0)
@@ -63,3 +76,7 @@ def rows() -> Iterator[tuple[str, str, float, float]]:
         ours = partial(our_rows, list(forecasts), outcomes.tolist())
         by_row = times_faster(ours, partial(river_rows, *theirs))
         yield f"`Combiner`, row by row, {size}", "river's `EWARegressor`", by_row, 2
+    (_, one), *layouts = long_layouts()
+    for layout, frame in layouts:
+        ratio = times_faster(partial(combine, frame, "y"), partial(combine, one, "y"), repeats=3)
+        yield f"`combine`, 1000 series of 1000 rows, {layout}", "one of a million", ratio, 1 / 2

@@ -14,6 +14,7 @@ from .times import TIME_LIKE
 
 # statsforecast's names, which need no argument.
 SERIES, CUTOFF = "unique_id", "cutoff"
+ORIGIN = re.compile(r"(cutoff|(forecast[ _])?origin|issued?)([ _](at|on|date|time))?", re.I)
 MISSING = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "none"}
 # From coarse to fine.
 UNITS = ("year", "quarter", "month", "week", "day", "hour", "time", "minute")
@@ -101,19 +102,20 @@ def is_label(column: pd.Series, leading: bool) -> bool:
         return False
     values = pd.to_numeric(column, errors="coerce").astype(float)
     whole = bool((values.dropna() % 1 == 0).all())
+    # "X" and "dt" are also fine names for experts, so their values must speak for them.
+    doubtful = name.startswith("X") or (len(name) == 2 and name.casefold() in PLAIN)
     if values.isna().all():  # Words, or numbers with a comma or a currency.
-        amounts = all(map(AMOUNT.fullmatch, _sample(column)))
-        return (bool(name) and not amounts) or (leading and name.casefold() not in (*PLAIN, "x"))
+        is_known = bool(ID_NAME.fullmatch(name)) or (leading and not doubtful)
+        return is_known or (bool(name) and not all(map(AMOUNT.fullmatch, _sample(column))))
     rising = bool((values.diff().iloc[1:] > 0).all())
     distinct = np.unique(values)
     counting = whole and len(distinct) > 2 and bool((np.diff(distinct) == 1).all())
     if ID_NAME.fullmatch(name):
         return whole
-    if name.startswith("X"):  # R's name for row numbers is also a fine name for an expert.
-        return whole and rising and len(values) > 3 and (counting or values.min() == 1)
-    if leading:  # "dt" may stand for a decision tree, whose forecasts may be whole.
-        monotone = values.is_monotonic_increasing or values.is_monotonic_decreasing
-        return monotone or counting or (whole and name.casefold() not in PLAIN)
+    if doubtful:
+        return whole and len(values) > 3 and (counting or (rising and values.min() == 1))
+    if leading:
+        return whole or values.is_monotonic_increasing or values.is_monotonic_decreasing
     # Among the experts, "week" may well be last week's value.
     return bool(name) and (rising or counting)
 
@@ -165,15 +167,17 @@ def sort_columns(
         elif not is_words(column := frame.iloc[:, k], leading):
             leading = False
             experts.append(k)
-        elif (leading or not labels) and not (
-            column.hasnans or any(map(is_missing, column.unique()))
-        ):
+        elif (leading or not labels) and not _has_gaps(column):
             labels.append(k)
         else:
             left_out[k] = "no numbers"
     ends = interval_ends(frame.columns[experts])
     left_out |= {k: "the end of an interval" for k in experts if frame.columns[k] in ends}
     return [k for k in experts if k not in left_out], labels, left_out
+
+
+def _has_gaps(column: pd.Series) -> bool:
+    return column.hasnans or any(map(is_missing, column.unique()))
 
 
 def _sample(column: pd.Series | pd.Index) -> list[str]:

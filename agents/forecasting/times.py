@@ -13,6 +13,8 @@ import pandas as pd
 from dateutil import parser
 from pandas.tseries.api import guess_datetime_format
 
+from .schedule import Ints
+
 _NAMES = sum([*parser.parserinfo.MONTHS, *parser.parserinfo.WEEKDAYS], ())
 # Of a month or a weekday.
 NAME = re.compile(rf"(?<![a-z])({'|'.join(_NAMES)})(?![a-z])", re.I)
@@ -62,6 +64,18 @@ def looks_like_date(label: object) -> bool:
 def are_dates(reading: pd.Index) -> bool:
     """Whether a reading names days of known years."""
     return isinstance(reading, pd.DatetimeIndex) and reading[0].year != NO_YEAR.year
+
+
+def ticks(reading: pd.Index) -> Ints:
+    """Whole numbers in the same order."""
+    if reading.dtype.kind in "Mm":
+        return reading.asi8
+    values = reading.to_numpy()
+    return values.astype(np.int64) if values.dtype.kind in "iu" else ranks(values)
+
+
+def ranks(values: np.ndarray) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _numbers(text: pd.Index) -> list[pd.Index]:

@@ -77,7 +77,9 @@ def command(
         **settings,
     )
     series = "" if result.series is None else f" Series: {len(result.series)}."
-    print(f"Rows: {len(forecasts)}.{series} Experts: {forecasts.shape[1]}.", end=" ")
+    steps = len(set(reading.timeline.times.tolist()))
+    shared = f" Time steps: {steps}." if steps < len(forecasts) else ""
+    print(f"Rows: {len(forecasts)}.{series}{shared} Experts: {forecasts.shape[1]}.", end=" ")
     print(f"Missing: {forecasts.isna().sum().sum()} forecasts, {outcomes.isna().sum()} outcomes.")
     print(f"Delay: {result.delay}. {result.timing}")
     if scored := (outcomes.notna() & result.predictions.notna()).sum():

@@ -59,7 +59,7 @@ def find_regimes(losses: Floats) -> Labels:
     while (regimes := _best_grouping(x, noise, period, leaders)).any():
         counts, sums = group_sums(x, regimes)
         residuals = np.ascontiguousarray((x - (sums / counts[:, None])[regimes]).T)
-        inflation = np.array([variance_inflation(own) for own in residuals])
+        inflation = np.array([variance_inflation(own, short_memory=True) for own in residuals])
         if (inflation < UNDERRATED * noise.inflation).all():
             break
         noise = Noise(np.maximum(inflation, noise.inflation), residuals.var(axis=1))

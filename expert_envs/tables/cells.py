@@ -48,9 +48,8 @@ def read_cells(path: Path) -> Cells:
             raise ValueError(f"row {number} has {len(row)} of the header's {named} cells")
     width = max(named, *map(len, body.values()))
     check_cells(len(body) * width)
-    header, *padded = (
-        [*row[:width], *[""] * (width - len(row))] for row in (names, *body.values())
-    )
+    header = names[:width] + [""] * (width - len(names))
+    padded = [row[:width] + [""] * (width - len(row)) for row in body.values()]
     frame = pd.DataFrame(padded, index=list(body), columns=header, dtype=object)
     hidden = [names[k] for k in sorted(grid.hidden_columns) if k < named and names[k]]
     return Cells(frame, grid.separator, grid.hidden_rows, hidden, summaries)

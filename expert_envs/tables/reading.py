@@ -15,7 +15,8 @@ from expert_agents.forecasting.frames import joined
 from expert_agents.forecasting.labels import is_missing, is_time, sort_columns
 from expert_agents.forecasting.order import Order, arrange
 from expert_agents.forecasting.schedule import Timeline
-from expert_agents.forecasting.times import are_dates
+from expert_agents.forecasting.series import Arrangement
+from expert_agents.forecasting.times import are_dates, looks_like_date
 
 from .cells import Cells, read_cells
 from .numbers import GROUPS, decimal_mark, is_truth, to_numbers
@@ -135,16 +136,16 @@ def _read(cells: Cells, choices: Choices) -> Reading:
     rows, levels = table.index, [_level(column) for column in labels]
     arranged = arrange(joined(levels) if levels else rows, rows, by, choices.order)
     for k, readings in arranged.times.items():
-        # Dates that read two ways, such as 01/02/2024, or that say more than a date, stay as written.
+        # Labels that read two ways, such as 01/02/2024, or say more than a date, stay as written.
         agree = are_dates(readings[0]) and all(map(readings[0].equals, readings))
         if agree and not any(NOT_PLAIN.search(str(levels[j][0])) for j in arranged.times):
             levels[k] = readings[0].rename(levels[k].name)
     table.index = joined(levels) if levels else pd.RangeIndex(len(table))
     if arranged.positions is not None:
         table, rows = table.iloc[arranged.positions], rows[arranged.positions]
-    notes = _notes(cells, labels, left_out)
-    if any(level.dtype.kind == "O" for level in levels) and not (arranged.times or choices.order):
-        notes.append("No column tells the time, so the rows are taken to be oldest first")
+    notes = _notes(cells, labels, left_out) + (
+        [] if choices.order else _time_notes(levels, arranged)
+    )
     return Reading(table, rows, arranged.timeline, by, left_out, notes)
 
 
@@ -210,6 +211,20 @@ def _notes(cells: Cells, labels: list[pd.Series], left_out: dict[str, str]) -> l
         "Rows left out (summaries)": summaries,
     }
     return [f"{title}: {listed(items)}" for title, items in lists.items() if items]
+
+
+def _time_notes(levels: list[pd.Index], arranged: Arrangement) -> list[str]:
+    if not arranged.times:
+        has_words = any(level.dtype.kind == "O" for level in levels)
+        return ["No column tells the time, so the rows are taken to be oldest first"] * has_words
+    unused = [own for k, own in enumerate(levels) if k not in arranged.times and is_time(own)]
+    if arranged.timeline.cutoffs is None and any(looks_like_date(own[0]) for own in unused):
+        name = levels[next(iter(arranged.times))].name or "the first column"
+        return [
+            f"The time of each outcome is read from {name!r}. If a column says when the forecasts "
+            "were made, name it cutoff"
+        ]
+    return []
 
 
 def _refuse_cells(bad: pd.DataFrame, fault: str) -> None:

@@ -70,6 +70,12 @@ def test_regimes_are_still_found_under_errors_that_persist():
     assert diagnose(LINES[ROUNDS // 1000 % 2] + noise).effective_experts == [0, 2, 4]
 
 
+def test_spells_too_short_to_find_do_not_hide_the_others():
+    for seed in range(8):
+        turns = np.cumsum(np.random.default_rng(seed).random(4000) < 1 / 30)
+        assert diagnose(draw(LINES[turns % 2], seed + 10)).effective_experts == [0, 2, 4]
+
+
 def test_a_frame_is_read_by_its_dates():
     losses = draw(LINES[ROUNDS[:400] // 100 % 2])
     frame = pd.DataFrame(losses).assign(date=pd.date_range("2024", periods=400))

@@ -164,6 +164,13 @@ def test_only_forecasts_are_experts(read, text):
     assert read(text, first="y").to_dict("list") == {"y": [1, 3, 5, 7], "a": [2, 4, 6, 8]}
 
 
+def test_times_and_cutoffs_are_read_with_the_same_order_of_day_and_month(read):
+    table = read("ds,cutoff,y,a\n01/02/2024,31/01/2024,1,2\n02/02/2024,01/02/2024,1,2\n")
+    assert table.index[0] == (pd.Timestamp("2024-02-01"), pd.Timestamp("2024-01-31"))
+    with pytest.raises(ValueError, match="may have the day or the month first"):
+        read("ds,cutoff,y,a\n02/03/2024,01/01/2024,1,2\n04/04/2024,03/02/2024,1,2\n")
+
+
 def test_true_is_1_where_the_outcome_is_true_or_false(read):
     table = read("y,a,b\nTRUE,0.7,True\nFALSE,0.2,True\n", first="y")
     assert table.to_dict("list") == {"y": [1, 0], "a": [0.7, 0.2], "b": [1, 1]}

@@ -230,7 +230,8 @@ def test_cross_validation_s_layout_works_as_it_is():
             "Naive": 14.0,
         }
     )
-    for form in frame, frame.set_index("unique_id"), frame[::-1], frame.astype({"ds": str}):
+    issued = frame[["cutoff", *frame.columns.drop("cutoff")]].rename(columns={"cutoff": "Issued"})
+    for form in frame, frame.set_index("unique_id"), frame[::-1], frame.astype({"ds": str}), issued:
         result = combine(form, "y")
         assert result.predictions.tolist() == [12, 12, 10, 10]
         assert list(result.left_out) == ["ETS-lo-99.5", "ETS-hi-99.5"]
