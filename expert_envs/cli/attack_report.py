@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..experiments.attack.target import Target, new_seeds, score
+from ..experiments.exact.minimax import minimax
 from ..experiments.simulation import Simulation
 from ..parts.adversaries.report import SEARCHED, TRAINED, Report
 from ..parts.adversaries.storage import StoredAdversary
 from .output import print_table
 
 STRETCHES = 10
+# In nanoseconds.
+MINIMAX_WORK = 5e8
 # The exponents up to which growth reads as √T, and from which it reads as linear.
 ROOT, LINEAR = 0.6, 0.85
 
@@ -33,8 +36,17 @@ def side_by_side(
         report = replace(report, scores=scores | report.scores | scores)
         if scores[TRAINED].regret > scores[SEARCHED].regret:
             strongest = network
+    report = replace(report, limits=report.limits | _minimax(env_id, game))
     print(report, *(network.report.gains for network in networks), sep="\n")
     return strongest
+
+
+def _minimax(env_id: str, game: dict[str, Any]) -> dict[str, float]:
+    """The worst case of the best possible learner, or a bracket around it."""
+    best = minimax(env_id, max_work=MINIMAX_WORK, progress=False, **game)
+    if best.exact:
+        return {"minimax value": best.regret}
+    return {"minimax value, at least": best.lower, "minimax value, at most": best.upper}
 
 
 def print_game(played: Simulation) -> None:

@@ -73,11 +73,18 @@ def _print_games(board: "Leaderboard", measure: str, shown: list[str]) -> None:
         (row["game"], row["learner"]): _interval(row[measure], row[f"{measure}_margin"], 1)
         for row in board.to_frame().to_dict("records")
     }
+    values = {game: _interval(value, 0, 1) for game, value in board.games["minimax"].items()}
     print_table(
         f"Suite {board.about['suite']}: mean {measure.replace('_', ' ')} ± half its 95% interval",
-        ("game", *shown, "best", ""),
+        ("game", *shown, "best", "", "minimax"),
         [
-            (game, *(cells.get((game, name), "–") for name in shown), best, cells[game, best])
+            (
+                game,
+                *(cells.get((game, name), "–") for name in shown),
+                best,
+                cells[game, best],
+                values[game],
+            )
             for game, best in board.means(measure).dropna(how="all").idxmin(axis=1).items()
         ],
     )

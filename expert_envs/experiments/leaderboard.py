@@ -18,6 +18,7 @@ from ..game.seats import vacate_adversary
 from ..parts.adversaries.searched import SearchedAdversary
 from .attack.search import MAX_BUDGET, search_adversary
 from .attack.target import is_randomised
+from .exact.minimax import minimax
 from .progress import progress_bar
 from .simulate import simulate
 from .simulation import half_width
@@ -26,6 +27,8 @@ from .suite import SUITE, VERSION, Contest
 MEASURES = ("regret", "quantile_regret")
 # Of each search. A field of learners needs about a hundred of them.
 BUDGET, PYTHON_BUDGET = 0.25, 3.0
+# In nanoseconds.
+MINIMAX_WORK = 5e8
 
 Games = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]
 
@@ -35,7 +38,8 @@ class Leaderboard:
     """The final regrets of several learners, who faced the same seeds.
 
     Attributes:
-        games: The `n_experts`, `horizon` and `runs` of each game, and whether it is `attacked`.
+        games: The `n_experts`, `horizon` and `runs` of each game, whether it is `attacked`, and
+            if so its `minimax` value, where that is quick to solve.
         finals: For each measure, learner and game that it played, each run's final value.
         about: The suite's version and the settings.
         adversaries: For each learner and attacked game, the adversary that the search found.
@@ -52,7 +56,7 @@ class Leaderboard:
         for game, size in self.games.iterrows():
             for learner, played in self.finals["regret"].items():
                 if game in played:
-                    rows.append({"game": game, **size, "learner": learner})
+                    rows.append({"game": game, **size.drop("minimax"), "learner": learner})
                     rows[-1]["runs"] = len(played[str(game)])
                     for measure in MEASURES:
                         runs = self.finals[measure][learner][str(game)]
@@ -170,6 +174,7 @@ def leaderboard(
             for measure in MEASURES:
                 finals[measure][label][game] = getattr(result, measure)[:, -1]
             report(done)
+    sizes["minimax"] = [_minimax(contest) for contest in contests.values()]
     suite = VERSION if all(contests[game] is SUITE.get(game) for game in contests) else "custom"
     about = {"suite": suite, "runs": runs, "seed": seed, "quantile": quantile, "budget": budget}
     return Leaderboard(sizes, finals, about, foes)
@@ -226,6 +231,13 @@ def _sizes(contests: dict[str, Contest], runs: int) -> pd.DataFrame:
         rows[game] = rules.n_experts, rules.horizon, runs if contest.random else 1, contest.attacked
     columns = ["n_experts", "horizon", "runs", "attacked"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("game")
+
+
+def _minimax(contest: Contest) -> float:
+    if not contest.attacked:
+        return math.nan
+    best = minimax(contest.env_id, max_work=MINIMAX_WORK, progress=False, **contest.arguments())
+    return best.regret if best.exact else math.nan
 
 
 def _playable(learner: Any, sizes: pd.DataFrame) -> pd.Index:

@@ -31,6 +31,11 @@ def plot_leaderboard(board: Leaderboard, measure: str = "regret") -> Figure:
     image = _draw_table(
         bottom, means, means.sub(means.min(axis=1), axis=0).div(board.units, axis=0)
     )
+    names = [
+        name if np.isnan(value) else f"{name} (minimax {value:.1f})"
+        for name, value in board.games["minimax"].items()
+    ]
+    bottom.set_yticks(range(len(names)), map(text, names))
     figure.colorbar(image, ax=bottom, extend="max", label="behind the best,\nin √(T log N / 2)")
     what = (
         "Regret" if measure == "regret" else f"Regret to the {board.about['quantile']:g} quantile"
@@ -76,6 +81,5 @@ def _draw_table(ax: Axes, means: pd.DataFrame, behind: pd.DataFrame) -> Any:
             color=GREY if np.isnan(mean) else "white" if lag > 0.9 else "black",
         )
     ax.set_xticks(range(means.shape[1]), map(text, means.columns), rotation=40, ha="right")
-    ax.set_yticks(range(len(means)), map(text, means.index))
     ax.grid(visible=False)
     return image

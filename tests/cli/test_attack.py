@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -19,6 +20,7 @@ def test_it_prints_saves_and_draws_the_strongest(tmp_path, capsys):
     printed = capsys.readouterr().out
     regret = ee.simulate(BOX, "boa", adversary="f.npz", n_experts=2, horizon=40).final[0]
     assert re.search(rf"searched +{regret:.3f}", printed) and "change_leader" in printed
+    assert re.search(rf"minimax value +{20 * math.comb(40, 20) / 2**40:.3f}", printed)
     lost = re.findall(r"^ \d+-\d+ .* ([+-]\d+\.\d) *$", printed, re.MULTILINE)
     assert len(lost) == 10 and sum(map(float, lost)) == pytest.approx(regret, abs=0.5)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c.svg", "f.npz", "g.png"]

@@ -110,6 +110,9 @@ def test_a_learners_own_adversary_counts_in_its_rank():
     scripted, attacked = board.means().to_dict("records")
     assert scripted["boa"] < scripted["hedge"] and attacked["boa"] > 4 * attacked["hedge"] > 45
     assert list(board.ranking().index) == ["hedge", "boa"]
+    # Cover's value for two experts: half the mean distance of a random walk from its start.
+    cover = 100 * math.comb(200, 100) / 2**200
+    assert board.games["minimax"].tolist() == pytest.approx([math.nan, cover], nan_ok=True)
     unit = math.sqrt(100 * math.log(2))
     assert board.ranking().loc["boa", "attacked"] == pytest.approx(attacked["boa"] / unit)
     foe = board.adversaries["boa"]["attack-box-2"]

@@ -37,8 +37,7 @@ class Report:
         horizon: The length of the games behind `scores`.
         runs: Their number. Their seeds served for nothing else.
         scores: The adversary ("searched" or "trained") and the scripted ones, by name.
-        limits: Where known: the most that this learner can be made to lose, the learner's own
-            bound, and the minimax value, which is the most that the best learner can.
+        limits: Where known: the most that this learner can be made to lose, and its own bound.
         stages: The regret reached after each stage of the work, in order, such as
             "imitation" and then "reinforcement".
     """
