@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from expert_agents import checks
+from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.learner import is_compiled
 from expert_agents.registry import fresh_learner, labelled_learners, learner_class, learner_names
@@ -17,7 +18,6 @@ from ..game.ids import rules_for
 from ..game.seats import vacate_adversary
 from ..parts.adversaries.searched import SearchedAdversary
 from .attack.search import MAX_BUDGET, search_adversary
-from .attack.target import is_randomised
 from .exact.minimax import minimax
 from .progress import progress_bar
 from .simulate import simulate

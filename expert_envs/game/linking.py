@@ -38,12 +38,12 @@ def needs_point_check(rules: Rules) -> bool:
     """Whether a user's kernel has a hand in the point. Python's points are checked as they come."""
     if not isinstance(rules.adversary, Adversary):
         return False
-    return not all(map(is_built_in, [type(rules.adversary).move, *constraint_kernels(rules)]))
+    return not all(map(is_built_in, [rules.adversary.kernel, *constraint_kernels(rules)]))
 
 
 def can_go_side_by_side(rules: Rules) -> bool:
     """Whether the parts other than the learner allow it."""
-    located, move = constraint_kernels(rules), getattr(type(rules.adversary), "move", None)
+    located, move = constraint_kernels(rules), getattr(rules.adversary, "kernel", None)
     return (
         rules.n_experts <= MAX_EXPERTS_SIDE_BY_SIDE
         and bool(located)
@@ -97,7 +97,7 @@ class Linker:
         if not isinstance(adversary, Adversary):
             return Link(function=self._function(self.hooks.choose)), NOTHING
         plan = checks.floats("plan", adversary.plan(constraint, self.rules.horizon)).ravel()
-        move = type(adversary).move
+        move = adversary.kernel
         if not is_built_in(move):
             return Link(kernel=address(move, USERS_MOVE)), plan
         one_point = self._is_plain_box() and np.array_equal(*constraint.extent)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from support import wander
+from support import PlainHedge, wander
 
 from expert_agents import CARL, Hedge, learner_names
 from expert_envs import leaderboard, plot_leaderboard, simulate
@@ -117,6 +117,18 @@ def test_a_learners_own_adversary_counts_in_its_rank():
     assert board.ranking().loc["boa", "attacked"] == pytest.approx(attacked["boa"] / unit)
     foe = board.adversaries["boa"]["attack-box-2"]
     assert simulate(learner="boa", adversary=foe, **foe.game).final[0] == attacked["boa"]
+
+
+def test_a_randomised_learner_gets_many_samples_in_a_game_with_no_noise():
+    class Dithering(PlainHedge):
+        def reset(self, rng=None):
+            super().reset()
+            self.totals += 0 if rng is None else rng.exponential(5, self.n_experts)
+
+    board = leaderboard([Dithering, "hedge"], games="box-lift-2", runs=4)
+    cells = board.to_frame().set_index("learner")
+    assert cells["runs"].to_dict() == {"Dithering": 4, "hedge": 1}
+    assert cells.loc["Dithering", "regret_margin"] > 0
 
 
 def test_your_own_games_join_the_suites():

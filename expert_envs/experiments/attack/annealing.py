@@ -8,7 +8,7 @@ import numpy as np
 from expert_agents.compiled import Floats
 
 from ...parts.adversaries.schedule import Schedule
-from .candidates import Candidates
+from .candidates import BATCH, Candidates
 from .edits import edit_schedules
 from .target import new_seeds
 
@@ -52,7 +52,8 @@ class Annealing:
         candidates, rng = self.candidates, self.rng
         each = candidates.cost(Schedule) + NUMBER * self.starts[0].size
         count = 2 ** int(math.log2(np.clip(work / each / STEPS, 1, MAX_CHAINS)))
-        steps = int(work / (count * each + STEP))
+        count = max(count, candidates.width)
+        steps = int(work / (count * each + STEP + BATCH))
         # Half of the chains start from the best.
         chains = self.starts[np.arange(count) // 2 % len(self.starts) * (np.arange(count) % 2)]
         regrets, edited, key = self._play(chains), np.empty_like(chains), new_seeds(rng)
@@ -73,4 +74,4 @@ class Annealing:
             yield float(highest)
 
     def _play(self, schedules: Floats) -> Floats:
-        return self.candidates.play(Schedule, schedules.reshape(len(schedules), -1), 0)[:, 0]
+        return self.candidates.play(Schedule, schedules.reshape(len(schedules), -1))[:, 0]

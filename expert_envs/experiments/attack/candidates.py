@@ -1,60 +1,56 @@
-"""Many candidate adversaries played at once, each in its own game, within a budget of work."""
+"""Many candidate adversaries played at once, each in its own games, with the work counted."""
 
 import copy
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats
+from expert_agents.jit.lanes import WIDTH
 from expert_agents.learner import is_compiled
 
-from ...game.game import Game
-from ...parts.adversaries.adversary import Adversary, Turn
-from ...parts.adversaries.phases import END, Phases, follow_phases, phase_size
-from ...parts.adversaries.schedule import Schedule, follow_schedule
+from ...game.game import Game, games_at_once, goes_side_by_side
+from ...game.rules import Rules
+from ...parts.adversaries.adversary import Adversary
+from ...parts.adversaries.phases import END, Phases, phase_size
+from ...parts.adversaries.schedule import Schedule
 from ...parts.constraints.box import Box
 from ...parts.constraints.compiled import CompiledConstraint
 from ...parts.constraints.constraint import Constraint
 from ...parts.constraints.polytope import Polytope
-from .target import Target, finite
+from .target import Target
 
-# The most games in one batch, and the most numbers in their candidates.
-MAX_GAMES, MAX_NUMBERS = 256, 2**20
-
-
-@kernel
-def own_phases(turn: Turn, plan: Floats, memory: Floats) -> None:
-    n = len(turn.weights)
-    follow_phases(turn, memory[:-n], memory[-n:])
+# The most games in one batch, and the most work that it may take, in nominal seconds.
+MAX_GAMES, MAX_WORK = 256, 0.05
+# The work of starting a batch, in nominal seconds.
+BATCH = 40e-6
 
 
-@kernel
-def own_schedule(turn: Turn, plan: Floats, memory: Floats) -> None:
-    follow_schedule(turn, memory, plan)
+class Blank(Adversary):
+    """A kind of strategy with room for a plan, which is written once the game has been made."""
 
+    def __init__(self, strategy: Adversary, size: int) -> None:
+        self.strategy, self.size = strategy, size
 
-class InMemory(Adversary):
-    """Plays the plan with which each game's memory begins."""
+    @property
+    def kernel(self) -> Callable[..., None]:
+        return self.strategy.kernel
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def plan(self, constraint: Constraint, horizon: int) -> Floats:
+        return np.zeros(self.size)
 
     def memory_size(self, constraint: Constraint) -> int:
-        return self.size + constraint.n_experts
-
-
-class OwnPhases(InMemory):
-    move = own_phases
-
-
-class OwnSchedule(InMemory):
-    move = own_schedule
+        return self.strategy.memory_size(constraint)
 
 
 class Candidates:
-    """Plays candidates against the target, and counts the work in nominal seconds.
+    """Plays candidates against the target. A candidate is the flat rows of its kind of strategy.
+
+    Work is counted in nominal seconds, from the settings alone, so that a seed fixes a search.
 
     Attributes:
+        width: How many games cost about as much as one.
         spent: The work so far.
         rounds: The rounds played so far.
     """
@@ -63,51 +59,72 @@ class Candidates:
         self.target, self.tell = target, tell
         self.spent, self.rounds = 0.0, 0
         self._games: dict[tuple[type, int], Game] = {}
+        self._wide = goes_side_by_side(self._rules(Schedule, 0), WIDTH, target.instance)
+        self.width = 2 * WIDTH if games_at_once(target.instance) else WIDTH if self._wide else 1
 
     def cost(self, kind: type[Adversary]) -> float:
-        """The work of one game. It depends on the settings alone, so that a seed fixes a search."""
-        rules, n = self.target.rules, self.target.rules.n_experts
-        constraint = rules.constraint
-        nanoseconds = 60 + 6 * n if kind is Schedule else 110 + 10 * n
-        if not is_compiled(self.target.instance):
-            nanoseconds += 4000
+        """The work of one game, in a batch of `width` or more."""
+        learner, constraint = self.target.instance, self.target.rules.constraint
+        n, phases = constraint.n_experts, kind is Phases
+        if self._wide:
+            nanoseconds = 4 + 3 * n + phases * (3 + 2 * n)
+        else:
+            nanoseconds = 100 + 6 * n + phases * (50 + 5 * n)
+        if games_at_once(learner):
+            nanoseconds += 700 + 15 * n
+        elif not is_compiled(learner):
+            nanoseconds += 9000 + 10 * n
         if not isinstance(constraint, CompiledConstraint):
-            nanoseconds += 20_000
+            nanoseconds += 25_000
         elif not isinstance(constraint, Box):
-            table = constraint.shape(np.zeros(0)).table
-            nanoseconds += 20 + table.size * (20 if isinstance(constraint, Polytope) else 1)
-        return 1e-9 * nanoseconds * (rules.horizon + 5)
+            each = 20 if isinstance(constraint, Polytope) else 0.5 if self._wide else 1
+            nanoseconds += each * constraint.shape(np.zeros(0)).table.size
+        return 1e-9 * nanoseconds * (self.target.horizon + 5)
 
-    def play(self, kind: type[Adversary], plans: Floats, seed: int, runs: int = 1) -> Floats:
-        """The final regrets, a row for each plan. All meet the same `runs` seeds from `seed` on."""
-        regrets, done = np.empty(len(plans) * runs), 0
+    def play(self, kind: type[Adversary], rows: Floats, seed: int = 0, runs: int = 1) -> Floats:
+        """The final regrets, a row a candidate. All meet the same `runs` seeds from `seed` on.
+
+        Only phases can have several runs, and the number must be a power of two.
+        """
+        each, regrets, done = self.cost(kind), np.empty(len(rows) * runs), 0
+        most = np.clip(int(MAX_WORK / each), self.width, MAX_GAMES)
         while done < len(regrets):
-            most = max(1, min(len(regrets) - done, MAX_GAMES, MAX_NUMBERS // plans.shape[1]))
-            games = done + np.arange(1 << most.bit_length() - 1)
-            regrets[games] = self._play(kind, plans[games // runs], seed + games % runs)
-            done += len(games)
-            self.spent += len(games) * self.cost(kind)
-            self.rounds += len(games) * self.target.horizon
+            size = 2 ** int(math.log2(min(len(regrets) - done, most)))
+            own = rows[done // runs : -(-(done + size) // runs)]
+            seeds = seed + np.arange(done, done + size) % runs
+            regrets[done : done + size] = self._play(kind, own, seeds)
+            done += size
+            self.spent += BATCH + max(size, self.width) * each
+            self.rounds += size * self.target.horizon
             self.tell()
         return regrets.reshape(-1, runs)
 
-    def _play(self, kind: type[Adversary], plans: Floats, seeds: np.ndarray) -> Floats:
-        size, width = plans.shape
+    def _play(self, kind: type[Adversary], rows: Floats, seeds: np.ndarray) -> Floats:
+        size, runs = len(seeds), len(seeds) // len(rows)
+        header = [runs, rows.shape[1]] if kind is Phases else []
         if (kind, size) not in self._games:
-            rules = copy.copy(self.target.rules)
-            rules.adversary = (OwnPhases if kind is Phases else OwnSchedule)(width)
+            rules = self._rules(kind, len(header) + size * rows.shape[1])
             self._games[kind, size] = Game(rules, size, self.target.learner)
         game = self._games[kind, size]
-        strategies = (self._strategy(kind, plan) for plan in plans)
-        with self.target.blaming(zip(strategies, seeds, strict=True)):
+        plan = game.setup.plan
+        plan[: len(header)] = header
+        room = plan[len(header) :].reshape(size, -1)
+        room[: len(rows)] = rows
+        if size < WIDTH:  # The spare lanes of a block need candidates too.
+            room[len(rows) :] = rows[-1]
+        games = ((self._strategy(kind, rows[k // runs]), seeds[k]) for k in range(size))
+        with self.target.blaming(games):
             game.restart(np.arange(size), seeds)
-            game.board.memory[:, :width] = plans
-            for _ in range(self.target.horizon):
-                game.step()
-            return finite(game.read("regret"))
+            game.step(rounds=self.target.horizon)
+        return game.read("regret")
 
-    def _strategy(self, kind: type[Adversary], plan: Floats) -> Adversary:
+    def _rules(self, kind: Callable[[Floats], Adversary], size: int) -> Rules:
+        rules = copy.copy(self.target.rules)
+        rules.adversary = Blank(kind(np.zeros((1, 1))), size)
+        return rules
+
+    def _strategy(self, kind: type[Adversary], rows: Floats) -> Adversary:
         if kind is Schedule:
-            return Schedule(plan.reshape(self.target.horizon, -1))
-        rows = plan.reshape(-1, phase_size(self.target.rules.n_experts))
+            return Schedule(rows.reshape(self.target.horizon, -1))
+        rows = rows.reshape(-1, phase_size(self.target.rules.n_experts))
         return Phases(rows[rows[:, END] > 0])

@@ -1,5 +1,6 @@
 """Evolving phases of rules. They can react to the game, so they serve under noise too."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -55,7 +56,7 @@ class Evolution:
             if self.noisy:
                 self._race(field, max(2, round(runs * (0.3 + 2 * done**2))), keep)
             else:
-                regrets = self._play(field, 0, 1)[:, 0]
+                regrets = self._play(field)[:, 0]
                 self._keep(field + self.parents, np.append(regrets, self.regrets), keep)
             yield float(self.regrets[0])
 
@@ -64,10 +65,11 @@ class Evolution:
 
     def _race(self, field: list[Program], runs: int, keep: int) -> None:
         """The children's best meet the parents, on more seeds, all of them new."""
+        runs = 2 ** round(math.log2(runs))
         first = self._play(field, new_seeds(self.rng), runs).mean(axis=1)
         field = [field[k] for k in np.argsort(-first)[: round(SURVIVORS * len(field))]]
         field += self.parents
-        self._keep(field, self._play(field, new_seeds(self.rng), 5 * runs).mean(axis=1), keep)
+        self._keep(field, self._play(field, new_seeds(self.rng), 4 * runs).mean(axis=1), keep)
 
     def _keep(self, field: list[Program], regrets: Floats, count: int) -> None:
         """Keep the best, but no two that score alike and few of one shape, for variety."""
@@ -83,7 +85,7 @@ class Evolution:
                 break
         self.parents, self.regrets = [field[k] for k in kept.values()], regrets[list(kept.values())]
 
-    def _play(self, field: list[Program], seed: int, runs: int) -> Floats:
+    def _play(self, field: list[Program], seed: int = 0, runs: int = 1) -> Floats:
         plans = np.zeros((len(field), MAX_PHASES * phase_size(self.variation.n)))
         for plan, program in zip(plans, field, strict=True):
             flat = flatten(program)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.registry import learner_label
 
@@ -59,9 +58,7 @@ def _until_failure(rules: Rules, learner: Any, seed: int) -> tuple[Floats, Excep
     for _ in range(rules.horizon):
         try:
             game.step()
-            weights = checks.array("learner.weights", game.board.weights[0], (None,), -1e-9)
-            checks.number("the sum of learner.weights", weights.sum(), 1 - 1e-5, 1 + 1e-5)
         except Exception as error:
-            return np.array([*rows, game.board.losses[0]]), error
-        rows.append(game.board.losses[0].copy())
-    return np.array(rows), None
+            return np.vstack([*rows, game.read("losses")]), error
+        rows.append(game.read("losses"))
+    return np.vstack(rows), None

@@ -1,6 +1,5 @@
 """Scoring adversaries by playing whole games, within a budget that the settings alone fix."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from expert_agents import checks
+from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.learner import is_compiled
 from expert_agents.registry import fresh_learner, learner_label
@@ -36,15 +35,6 @@ LONGEST, SHORT = 100_000, 1000
 
 def score(regrets: Floats) -> Score:
     return Score(float(regrets.mean()), float(half_width(regrets)))
-
-
-def finite(regrets: Floats) -> Floats:
-    """A compiled learner's weights are not checked in play, but bad ones show in its regret."""
-    return checks.array("regret", regrets, (None,))
-
-
-def is_randomised(learner: Any) -> bool:
-    return "rng" in inspect.signature(learner.reset).parameters
 
 
 def new_seeds(rng: np.random.Generator) -> int:
@@ -105,9 +95,7 @@ class Target:
         settings: dict[str, Any] = {"runs": runs, "seed": seed, "record": 1, "threads": 1}
         settings |= self.env_kwargs | {"adversary": adversary, "horizon": self.horizon} | options
         with self.blaming((adversary, seed + run) for run in range(runs)):
-            result = simulate(self.env_id, self.learner, progress=self.progress, **settings)
-            finite(result.final)
-        return result
+            return simulate(self.env_id, self.learner, progress=self.progress, **settings)
 
     def play(self, adversary: Any, seed: int, runs: int) -> Floats:
         """The final regret of each run."""

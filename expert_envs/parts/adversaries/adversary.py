@@ -93,6 +93,11 @@ class Adversary:
 
     move: ClassVar[Kernel]
 
+    @property
+    def kernel(self) -> Kernel:
+        """The `move` that games call. An adversary that wraps another gives that one's."""
+        return type(self).move
+
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         """Work out what `move` needs. Raise a ValueError if the game does not fit."""
         return np.zeros(0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats, Vector, side_by_side
 from expert_agents.vectors import copy
 
 from ..constraints.constraint import Constraint
@@ -13,8 +13,8 @@ from .adversary import Adversary, Turn, play_direction
 BYSTANDERS = 1e-3
 
 
-@kernel
-def change_leader(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def change_leader(turn: Turn, plan: Floats, memory: Vector) -> None:
     n = len(turn.direction)
     start = 1 if turn.round < plan[0] else 1 + n
     copy(plan[start : start + n], turn.direction)

@@ -7,9 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, inline, kernel
+from expert_agents.compiled import (
+    Floats,
+    Real,
+    Vector,
+    all_games,
+    any_game,
+    kernel,
+    side_by_side,
+    where,
+)
 from expert_agents.elementary import log
-from expert_agents.vectors import dot, least
+from expert_agents.jit.primitives import by_game
+from expert_agents.vectors import copy, dot, least
 
 from ..constraints.constraint import Constraint
 from ..constraints.shape import LOW
@@ -19,7 +29,9 @@ from .adversary import Adversary, Turn, play_action, play_direction
 MAX_PHASES = 8
 # Beyond this a parameter could overflow a sum.
 MAX_PARAMETER = 1e12
-TINY, TIE_BREAK = 1e-13, 1e-9
+TINY = 1e-13
+# Parts the scores of experts that tie. The cuts allow a hundredth of it for rounding.
+TIE_BREAK = 1e-9
 
 
 class Cut(IntEnum):
@@ -76,59 +88,104 @@ def phase_size(n_experts: int) -> int:
     return NUMBERS + VECTORS * n_experts
 
 
-@inline
-def write_scores(turn: Turn, phase: Floats, played: float, scores: Floats) -> None:
-    n, cycles = len(scores), (played + 1e-6) / phase[PERIOD]
+@side_by_side
+def fraction(value: Real) -> Real:
+    """The fractional part, by a rounding that lanes can do."""
+    part = value - (value + 2.0**52 - 2.0**52)
+    return where(part < 0.0, part + 1.0, part)
+
+
+@side_by_side
+def write_scores(turn: Turn, phase: Vector, played: Real, scores: Vector) -> None:
+    n = len(scores)
     offset, swing = phase[NUMBERS:], phase[NUMBERS + n :]
-    sign = 1.0 if cycles - np.floor(cycles) < phase[DUTY] else -1.0
+    sign = where(fraction((played + 1e-6) / phase[PERIOD]) < phase[DUTY], 1.0, -1.0)
     by_floor = phase[BY_FLOOR] - phase[BY_REST] * (turn.horizon - turn.round)
     by_lead, by_loss, by_weight = phase[BY_LEAD], phase[BY_LOSS], phase[BY_WEIGHT]
     for i in range(n):
         standing = by_floor * turn.shape.table[LOW, i] - by_lead * turn.gaps[i]
-        scores[i] = offset[i] + sign * swing[i] + standing + by_loss * turn.losses[i]
-        scores[i] -= TIE_BREAK * i
-    if by_weight:
+        own = offset[i] + sign * swing[i] - TIE_BREAK * i
+        scores[i] = own + standing + by_loss * turn.losses[i]
+    if any_game(by_weight != 0.0):
         for i in range(n):
             scores[i] += by_weight * log(turn.weights[i] + TINY)
 
 
-@inline
-def find_cut(turn: Turn, phase: Floats, scores: Floats) -> float:
+@side_by_side
+def find_cut(turn: Turn, phase: Vector, scores: Vector) -> Real:
     """The least score that gets a high loss."""
-    if phase[CUT] == Cut.ABOVE_AVERAGE.value:
-        return dot(turn.weights, scores) + phase[LEVEL] - TIE_BREAK / 100
-    if phase[CUT] == Cut.ALL_BUT_LOWEST.value:
-        return np.nextafter(least(scores), np.inf)
-    if phase[CUT] == Cut.TOP_SHARE.value:
+    kind, level, lowest = phase[CUT], phase[LEVEL], least(scores)
+    average = dot(turn.weights, scores)
+    cut = where(kind == Cut.ABOVE_AVERAGE.value, average + level - 1e-11, level)
+    cut = where(kind == Cut.ALL_BUT_LOWEST.value, lowest + 1e-15 * abs(lowest) + 1e-11, cut)
+    sharing = kind == Cut.TOP_SHARE.value
+    if any_game(sharing):
         for i in range(len(scores)):
-            turn.direction[i] = -scores[i]
-        return -threshold(turn.direction, turn.weights, phase[LEVEL] - 1e-12)[0]
-    return phase[LEVEL]
+            turn.direction[i] = where(sharing, -scores[i], 0.0)
+        cut = where(sharing, -threshold(turn.direction, turn.weights, level - 1e-12)[0], cut)
+    return cut
+
+
+@side_by_side
+def push_apart(turn: Turn, phase: Vector, scores: Vector, cut: Real) -> None:
+    above = below = TINY
+    for i in range(len(scores)):
+        turn.direction[i] = push = turn.weights[i] + phase[EVENNESS]
+        above += where(scores[i] >= cut, push, 0.0)
+        below += where(scores[i] >= cut, 0.0, push)
+    up, down = (1.0 + phase[TILT]) / above, (phase[TILT] - 1.0) / below
+    for i in range(len(scores)):
+        turn.direction[i] *= where(scores[i] >= cut, up, down)
+    play_direction(turn)
+
+
+@side_by_side
+def follow_rule(turn: Turn, phase: Vector, played: Real, scores: Vector) -> None:
+    """Make the move of a phase that has `played` so many rounds. Games may differ in phase."""
+    write_scores(turn, phase, played, scores)
+    n, cut, inner = len(scores), find_cut(turn, phase, scores), phase[INNER] != 0.0
+    if any_game(inner):
+        high, low = phase[NUMBERS + 2 * n :], phase[NUMBERS + 3 * n :]
+        for i in range(n):
+            turn.action[i] = where(scores[i] >= cut, high[i], low[i])
+        play_action(turn)
+        if all_games(inner):
+            return
+        copy(turn.means, turn.action)
+    push_apart(turn, phase, scores, cut)
+    if any_game(inner):
+        for i in range(n):
+            turn.means[i] = where(inner, turn.action[i], turn.means[i])
 
 
 @kernel
-def follow_phases(turn: Turn, plan: Floats, scores: Floats) -> None:
-    n, start, begun = len(turn.weights), 0, 0.0
-    while turn.round >= plan[start + END]:
-        start, begun = start + NUMBERS + VECTORS * n, plan[start + END]
-    phase = plan[start:]
-    write_scores(turn, phase, turn.round - begun, scores)
-    cut = find_cut(turn, phase, scores)
-    if phase[INNER]:
-        high, low = phase[NUMBERS + 2 * n :], phase[NUMBERS + 3 * n :]
-        for i in range(n):
-            turn.action[i] = high[i] if scores[i] >= cut else low[i]
-        play_action(turn)
-        return
-    above = below = TINY
-    for i in range(n):
-        turn.direction[i] = push = abs(turn.weights[i]) + phase[EVENNESS]
-        above += push if scores[i] >= cut else 0.0
-        below += 0.0 if scores[i] >= cut else push
-    up, down = (1.0 + phase[TILT]) / above, (phase[TILT] - 1.0) / below
-    for i in range(n):
-        turn.direction[i] *= up if scores[i] >= cut else down
-    play_direction(turn)
+def load_phase(played: int, program: Floats, phase: Floats, game: int) -> None:
+    """Give a game's column of `phase` the one that follows so many rounds, and then its start."""
+    size, start = len(phase) - 1, 0
+    while played >= program[start + END]:
+        start += size
+    for j in range(size):
+        phase[j, game] = program[start + j]
+    phase[size, game] = played
+
+
+@side_by_side
+def follow_phases(turn: Turn, plan: Floats, memory: Vector) -> None:
+    """The plan is how many games in a row share a program, the length of one, and the programs.
+
+    The memory holds the current phase, the round at which it began, and the experts' scores.
+    """
+    n = len(turn.weights)
+    phase = memory[:-n]
+    if any_game(phase[END] <= turn.round):
+        columns, runs, length = by_game(phase), int(plan[0]), int(plan[1])
+        for game in range(columns.shape[1]):
+            if columns[END, game] <= turn.round:
+                start = length * ((turn.game * columns.shape[1] + game) // runs)
+                load_phase(
+                    turn.round, plan[2 + min(start, len(plan) - 2 - length) :], columns, game
+                )
+    follow_rule(turn, phase, turn.round - phase[len(phase) - 1], memory[-n:])
 
 
 class Phases(Adversary):
@@ -147,7 +204,7 @@ class Phases(Adversary):
         if rows[:, INNER].any() and constraint.n_actions != n:
             raise ValueError(f"the adversary's phases cannot be played in {constraint!r}")
         rows[:, END] = np.round(rows[:, END] / rows[-1, END] * horizon)
-        return rows.ravel()
+        return np.append([1, rows.size], rows)
 
     def memory_size(self, constraint: Constraint) -> int:
-        return constraint.n_experts
+        return phase_size(constraint.n_experts) + 1 + constraint.n_experts

@@ -3,17 +3,28 @@
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats, Vector, side_by_side
+from expert_agents.jit.primitives import by_game
 from expert_agents.vectors import copy
 
 from ..constraints.constraint import Constraint
 from .adversary import Adversary, Turn, play_action
 
 
-@kernel
-def follow_schedule(turn: Turn, plan: Floats, memory: Floats) -> None:
+@side_by_side
+def follow_schedule(turn: Turn, plan: Floats, memory: Vector) -> None:
+    """The plan is one schedule, or one for each game. Any further games take the last."""
     width = len(turn.action)
-    copy(plan[turn.round * width : (turn.round + 1) * width], turn.action)
+    length = turn.horizon * width
+    if len(plan) == length:
+        copy(plan[turn.round * width : (turn.round + 1) * width], turn.action)
+    else:
+        columns = by_game(turn.action)
+        for game in range(columns.shape[1]):
+            start = min((turn.game * columns.shape[1] + game) * length, len(plan) - length)
+            row = plan[start + turn.round * width :]
+            for i in range(width):
+                columns[i, game] = row[i]
     play_action(turn)
 
 

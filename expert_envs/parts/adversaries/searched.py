@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, address, kernel
+from expert_agents.compiled import Floats, Kernel
 
 from ..constraints.constraint import Constraint
-from .adversary import MOVE, Adversary, Turn, call_move
+from .adversary import Adversary
 from .game_record import GameRecord
 from .phases import Phases
 from .registry import ADVERSARIES
@@ -27,11 +27,6 @@ STRATEGIES: dict[str, type[Adversary]] = {
 }
 
 
-@kernel
-def delegate(turn: Turn, plan: Floats, memory: Floats) -> None:
-    call_move(int(plan[0]), (turn, plan[1:], memory))
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class SearchedAdversary(StoredAdversary):
     """What `search_adversary` returns. Pass it, or its saved file, as `adversary=`.
@@ -44,14 +39,16 @@ class SearchedAdversary(StoredAdversary):
     """
 
     kind = "searched"
-    move = delegate
 
     strategy: Adversary
 
+    @property
+    def kernel(self) -> Kernel:
+        return self.strategy.kernel
+
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         self.record.check(constraint)
-        move = address(type(self.strategy).move, MOVE)
-        return np.append(move, self.strategy.plan(constraint, horizon))
+        return self.strategy.plan(constraint, horizon)
 
     def memory_size(self, constraint: Constraint) -> int:
         return self.strategy.memory_size(constraint)

@@ -12,6 +12,11 @@ from support import KINDS, PlainHedge, play, random_constraint
 
 import expert_envs as ee
 from expert_agents import BOA
+from expert_envs.experiments.attack.candidates import Candidates
+from expert_envs.experiments.attack.evolution import Evolution
+from expert_envs.experiments.attack.target import Target
+from expert_envs.experiments.attack.variation import Variation
+from expert_envs.parts.adversaries.schedule import Schedule
 
 BALL, BOX, GAP = "ExpertsBall-v0", "ExpertsAdversarial-v0", "ExpertsGap-v0"
 SMALL = {"n_experts": 2, "horizon": 30}
@@ -97,6 +102,20 @@ def test_every_kind_of_constraint_is_played_inside_and_saved(kind, tmp_path):
     scores = foe.report.scores
     slack = scores["searched"].margin + 1e-9
     assert all(forced(foe) >= score.regret - score.margin - slack for score in scores.values())
+
+
+@pytest.mark.parametrize(("count", "runs"), [(45, 1), (5, 2), (3, 64)])
+def test_candidates_in_a_batch_play_as_they_do_alone(count, runs):
+    target = Target(BALL, "boa", {"means": [0.4, 0.5, 0.6], "metric": "l2", "horizon": 25})
+    candidates, rng = Candidates(target, lambda: None), np.random.default_rng(0)
+    variation = Variation(target.rules.constraint, 25, inner=True, seed=0)
+    evolution = Evolution(candidates, variation, True, rng)
+    evolution.parents = [variation.vary(variation.fresh(), variation.fresh()) for _ in range(count)]
+    alone = [target.play(one, 7, runs) for one in evolution.best(count)]
+    assert np.array_equal(evolution._play(evolution.parents, 7, runs), alone)
+    schedules = rng.uniform(-1, 1, (count, 25, 3))
+    alone = [target.play(Schedule(rows), 7, 1) for rows in schedules]
+    assert np.array_equal(candidates.play(Schedule, schedules.reshape(count, -1), 7), alone)
 
 
 def test_a_seed_fixes_the_result(foe):
