@@ -21,6 +21,7 @@ nav:
       - simulate.md
       - sweeps.md
       - leaderboard.md
+      - search.md
       - worst-case.md
       - reinforcement-learning.md
       - training.md
