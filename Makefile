@@ -3,14 +3,13 @@ BIN := .venv/bin
 # The locked Numba has no wheel for Intel Macs. There, pip chooses versions that have.
 LOCK := $(if $(filter Darwin-x86_64,$(shell uname -s)-$(shell uname -m)),,--constraint requirements.lock)
 INSTALL := -m pip install --quiet $(LOCK)
-SOURCES := $(shell find agents expert_envs -name '*.py')
 
 .PHONY: demo test lint typecheck docs bench bounds compat lock browser system-browser
 
 demo: .venv/base  ## The authors' figure, from real runs
 	$(BIN)/expert-envs demo
 
-test: lint typecheck docs browser build/kernels  ## Every check that CI makes
+test: lint typecheck docs browser  ## Every check that CI makes
 	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 
 lint: .venv/dev
@@ -24,7 +23,7 @@ typecheck: .venv/dev build/typed
 docs: .venv/dev build/typed  ## The manual, as a site in site/
 	$(BIN)/mkdocs build --strict --quiet
 
-bench: .venv/dev build/kernels  ## The tables of docs/performance.md
+bench: .venv/dev  ## The tables of docs/performance.md
 	$(BIN)/python -m benchmarks
 
 bounds: .venv/dev browser  ## The tests, with every kernel's indices checked
@@ -53,11 +52,6 @@ lock:
 # Tools that read source look for a folder with the package's name.
 build/typed:
 	mkdir -p $@ && ln -s ../../agents $@/expert_agents
-
-# Numba notices a change in a kernel's own file, but not in the kernels that it calls.
-build/kernels: $(SOURCES)
-	find agents expert_envs -name '*.nb[ic]' -delete
-	mkdir -p build && touch $@
 
 # Without a Chromium of the system's, try Playwright's, which goes in the user's cache folder.
 browser: .venv/dev
