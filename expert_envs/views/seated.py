@@ -9,15 +9,20 @@ from expert_agents import checks
 from expert_agents.copies import memo_for
 
 from ..game.ids import SHOWN
+from ..game.options import GameOptions
 from ..game.seats import Seat
 
 RENDER_MODES = SHOWN["render_mode"]
 # A game is built from these once, so setting one later could change only what is reported.
-FIXED = frozenset(
-    {"rules", "seat", "learner", "adversary", "constraint", "noise", "horizon", "shuffle_experts"}
-    | {"n_experts", "means", "radius", "metric", "gap", "sources", "n0", "delta0", "losses"}
-    | {"forecasts", "outcomes", "loss", "quantile", "scale", "num_envs", "autoreset_mode", *SHOWN}
-)
+FIXED = {
+    *GameOptions.__annotations__,
+    *SHOWN,
+    "rules",
+    "seat",
+    "learner",
+    "num_envs",
+    "autoreset_mode",
+}
 
 
 class StepAfterEnd(ResetNeeded, RuntimeError, ValueError):

@@ -13,15 +13,18 @@ import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
-from expert_agents.registry import learner_class
+from expert_agents.protocols import LearnerLike
+from expert_agents.registry import is_maker, learner_class
 
 from ...game.game import Game
 from ...game.ids import rules_for
+from ...parts.adversaries.lift_leader import LiftLeader
 from ...parts.adversaries.registry import ADVERSARIES, as_adversary
+from ...parts.constraints.box import Box
 from ..progress import Progress
 from ..simulate import simulate
 from ..simulation import Simulation
-from .parcels import FileCopy, unpacked
+from .parcels import FileCopy, Parcel, unpacked
 
 Setting = dict[str, Any]
 FILE_ARGUMENTS = ("losses", "forecasts", "adversary")
@@ -46,7 +49,7 @@ class Cell:
     runs: int
     seed: int
     label: str
-    learner: Any
+    learner: LearnerLike | Parcel
     options: Setting
     arguments: Setting
     #: The ids of the parts that are objects rather than data, and so may have been edited.
@@ -69,6 +72,11 @@ class Cell:
         """
         return self._opening(self._simulate(record=[1], progress=False))
 
+    def rounding_breaks_ties(self) -> bool:
+        """Whether the adversary chooses among equally good points by their last digits."""
+        rules = self._simulate(record=[1], progress=False).rules
+        return isinstance(rules.adversary, LiftLeader) and not isinstance(rules.constraint, Box)
+
     def _opening(self, played: Simulation) -> Floats:
         rules = played.rules
         rounds = min(OPENING_ROUNDS, rules.horizon, 1 + OPENING_SIZE // rules.n_experts)
@@ -78,21 +86,21 @@ class Cell:
 
     def _simulate(self, **how: Any) -> Simulation:
         with _opened(self.arguments) as arguments:
-            learner = with_options(self.learner, self.options)
+            learner = with_options(unpacked(self.learner), self.options)
             return simulate(self.env_id, learner, seed=self.seed, **how, **arguments)
 
 
-def with_options(learner: Any, options: Setting) -> Any:
+def with_options(learner: LearnerLike, options: Setting) -> LearnerLike:
     """A learner's name or class, as a function that builds it with these options."""
-    learner = unpacked(learner)
     if not options:
         return learner
-    maker = learner_class(learner) if isinstance(learner, str) else learner
-    return functools.partial(maker, **{name: unpacked(value) for name, value in options.items()})
+    return functools.partial(
+        _maker(learner), **{name: unpacked(value) for name, value in options.items()}
+    )
 
 
 def split_setting(
-    setting: Setting, learners: Mapping[str, Any]
+    setting: Setting, learners: Mapping[str, LearnerLike]
 ) -> tuple[Setting, dict[str, Setting]]:
     """The arguments of the game, and each learner's options: `learner.rate`, or `carl.rate`."""
     arguments = {name: value for name, value in setting.items() if "." not in name}
@@ -127,7 +135,7 @@ def resolver() -> Callable[[str, Any], Any]:
     return resolve
 
 
-def vet(env_id: str, setting: Setting, learners: Mapping[str, Any]) -> bool:
+def vet(env_id: str, setting: Setting, learners: Mapping[str, LearnerLike]) -> bool:
     """Refuse a setting that cannot be played. Returns whether it has a part written in Python."""
     arguments, options = split_setting(setting, learners)
     if (quantile := arguments.pop(QUANTILE, None)) is not None:
@@ -150,18 +158,21 @@ def vet(env_id: str, setting: Setting, learners: Mapping[str, Any]) -> bool:
     return in_python
 
 
-def _parameters(learner: Any) -> Mapping[str, inspect.Parameter]:
+def _maker(learner: LearnerLike) -> Any:
+    return learner_class(learner) if isinstance(learner, str) else learner
+
+
+def _parameters(learner: LearnerLike) -> Mapping[str, inspect.Parameter]:
     """Those of the class or function that builds a learner. One that is built has none."""
-    maker = learner_class(learner) if isinstance(learner, str) else learner
-    built = not inspect.isclass(maker) and (hasattr(maker, "update") or not callable(maker))
-    return {} if built else inspect.signature(maker).parameters
+    maker = _maker(learner)
+    return inspect.signature(maker).parameters if is_maker(maker) else {}
 
 
-def _any_takes(learners: Mapping[str, Any], option: str) -> bool:
+def _any_takes(learners: Mapping[str, LearnerLike], option: str) -> bool:
     return any(option in _parameters(learner) for learner in learners.values())
 
 
-def _check_option(label: str, learner: Any, option: str) -> None:
+def _check_option(label: str, learner: LearnerLike, option: str) -> None:
     parameters = _parameters(learner)
     if not parameters:
         raise TypeError(f"{label} is already built: to vary its {option}, pass its class")

@@ -38,12 +38,27 @@ def repeats(cell: Cell) -> bool:
     )
 
 
-def stale_cell(cells: Sequence[Cell], stored: Mapping[int, Result]) -> tuple[int, str] | None:
-    """The number of a stored cell that now plays differently, and how; or None."""
-    for k, whole_run in _replays(cells, stored):
-        if found := difference(cells[k], stored[k], whole_run):
+def stale_cell(
+    cells: Sequence[Cell], stored: Mapping[int, Result], same_release: bool
+) -> tuple[int, str] | None:
+    """The number of a stored cell that now plays differently, and how; or None.
+
+    Another release may round differently, so there only the user's own parts are on trial.
+    """
+    on_trial = {k: result for k, result in stored.items() if same_release or cells[k].objects}
+    for k, whole_run in _replays(cells, on_trial):
+        found = difference(cells[k], stored[k], whole_run)
+        if found and (same_release or not _other_ties(cells[k], stored[k])):
             return k, found
     return None
+
+
+def _other_ties(cell: Cell, result: Result) -> bool:
+    """Whether the same parts could have given this result, with ties broken another way."""
+    before = result.regret[0]
+    return (
+        cell.rounding_breaks_ties() and abs(cell.first_regret() - before) <= 0.5 + abs(before) / 10
+    )
 
 
 def _replays(cells: Sequence[Cell], stored: Mapping[int, Result]) -> Iterator[tuple[int, bool]]:

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from numba import config
 
@@ -14,6 +15,7 @@ from .cells import Cell, Result
 from .evidence import difference, repeats
 from .parcels import Parcel, users_modules_by_value
 
+Part = TypeVar("Part")
 Results = Generator[tuple[int, Result]]
 
 
@@ -65,7 +67,7 @@ def _play_remotely(version: str, cell: Cell) -> Result:
 def _packed(cells: Mapping[int, Cell]) -> dict[int, Cell]:
     parcels: dict[int, Parcel] = {}
 
-    def pack(cell: Cell, value: object) -> object:
+    def pack(cell: Cell, value: Part) -> Part | Parcel:
         if id(value) in cell.objects and id(value) not in parcels:
             parcels[id(value)] = Parcel(value)
         return parcels.get(id(value), value)

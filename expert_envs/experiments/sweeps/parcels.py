@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import cloudpickle
 
@@ -53,7 +54,7 @@ class Parcel:
         return vars(self) | ({"content": None} if self.pickled else {})
 
 
-def unpacked(value: object) -> object:
+def unpacked(value: object) -> Any:
     """The content of a parcel. Anything else is itself."""
     if not isinstance(value, Parcel):
         return value

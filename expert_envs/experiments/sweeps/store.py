@@ -26,6 +26,8 @@ class Store:
     def __init__(self, path: Path, database: sqlite3.Connection) -> None:
         self.path, self.database = path, database
         self.unsaved: dict[int, Result] = {}
+        #: Whether this release began the file, and so should repeat its results digit for digit.
+        self.same_release = False
 
     def claim(self, about: Mapping[str, object]) -> None:
         """Start the file if it is empty. Otherwise it must be this very sweep's."""
@@ -39,6 +41,7 @@ class Store:
         stored = {name: json.loads(value) for name, value in run("SELECT name, value FROM about")}
         if changed := [name for name in about if not agrees(about[name], stored.get(name))]:
             raise self.refusal(", ".join(changed))
+        self.same_release = stored.get("repeatable_by") == __version__
 
     def refusal(self, difference: str) -> ValueError:
         return ValueError(
@@ -89,7 +92,11 @@ class Store:
                 run(f"PRAGMA application_id = {APPLICATION}")
                 run(f"PRAGMA user_version = {FORMAT}")
                 run("CREATE TABLE about (name TEXT PRIMARY KEY, value TEXT)")
-                for name, value in {**about, "version": __version__}.items():
+                for name, value in {
+                    **about,
+                    "version": __version__,
+                    "repeatable_by": __version__,
+                }.items():
                     run(
                         "INSERT INTO about VALUES (?, ?)", (name, json.dumps(value, sort_keys=True))
                     )

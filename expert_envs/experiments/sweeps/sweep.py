@@ -1,18 +1,20 @@
 """Every learner on every setting of a grid."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import pandas as pd
 
 from expert_agents import checks
 from expert_agents.files import TABLE_SUFFIXES, PathLike
+from expert_agents.protocols import LearnerLike
 from expert_agents.registry import labelled_learners, learner_class, learner_label, learner_names
 
+from ...game.options import GameOptions
 from ...game.seeds import wrap_seed
 from ...tables import write_table
 from ...version import __version__
@@ -27,7 +29,7 @@ from .store import Store, open_store
 
 def sweep(
     env_id: str,
-    learners: Any,
+    learners: LearnerLike | Iterable[LearnerLike] | Mapping[str, LearnerLike],
     grid: Grid,
     *,
     runs: int = 1,
@@ -36,7 +38,7 @@ def sweep(
     executor: Executor | None = None,
     output: PathLike | None = None,
     progress: Progress = True,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> pd.DataFrame:
     """Play every learner on every setting of a grid, always with the same seeds.
 
@@ -79,7 +81,9 @@ def sweep(
         raise TypeError(f"executor must be a concurrent.futures executor, got {executor!r}")
     players, settings = labelled_learners(learners), expand_grid(grid)
     checks.cells("grid × learners × runs", 10 * len(settings) * len(players) * runs)
-    fixed = env_kwargs | ({} if regret_quantile is None else {QUANTILE: regret_quantile})
+    fixed: Setting = dict(env_kwargs) | (
+        {} if regret_quantile is None else {QUANTILE: regret_quantile}
+    )
     if twice := fixed.keys() & set().union(*settings):
         raise ValueError(f"{', '.join(sorted(twice))} is both in grid and fixed")
     in_python = sum(vet(env_id, fixed | setting, players) for setting in settings) > 0
@@ -112,7 +116,7 @@ def _plan(
     env_id: str,
     runs: int,
     seed: int,
-    players: Mapping[str, Any],
+    players: Mapping[str, LearnerLike],
     settings: list[Setting],
     fixed: Setting,
 ) -> tuple[list[Cell], dict[str, object]]:
@@ -143,7 +147,7 @@ def _resume(store: Store, cells: list[Cell]) -> dict[int, Result]:
     stored = store.finished()
     if any(k >= len(cells) or len(stored[k].regret) != cells[k].runs for k in stored):
         raise ValueError(f"output {store.path} is damaged: its cells do not fit its settings")
-    if stale := stale_cell(cells, stored):
+    if stale := stale_cell(cells, stored, store.same_release):
         number, difference = stale
         if not repeats(cells[number]):
             raise ValueError(

@@ -83,10 +83,11 @@ def edit(tmp_path, monkeypatch):
     forget()
 
 
-def without_openings(path):
+def as_first_release(path):
     """The file as the first release wrote it."""
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("DROP TABLE openings")
+        database.execute("DELETE FROM about WHERE name = 'repeatable_by'")
         database.execute("""UPDATE about SET value = replace(value, 'null', '["bytecode"]')""")
 
 
@@ -97,12 +98,32 @@ def test_an_edit_is_refused_and_a_harmless_one_is_not(edit, tmp_path, name, firs
     edit(0.5)
     first = ee.sweep(**sweep)
     if first_release:
-        without_openings(sweep["output"])
+        as_first_release(sweep["output"])
     edit(0.6)
     with pytest.raises(ValueError, match="other settings or code"):
         ee.sweep(**sweep)
     edit(0.5, LEARNERS.replace("totals", "sums"))
     pd.testing.assert_frame_equal(ee.sweep(**sweep), first, check_exact=True)
+
+
+def test_an_older_release_may_have_broken_ties_otherwise(edit, tmp_path):
+    path = tmp_path / "s.sqlite"
+    learners = ["hedge", "theirs:Direct"]
+    sweep = GAME | {"learners": learners, "grid": {"metric": ["l2"]}, "output": path}
+    edit(0.5)
+    nudged = ee.sweep(**sweep)["regret"].to_numpy().reshape(2, 2) * 1.02
+    with closing(sqlite3.connect(path)) as database, database:
+        for number, regret in enumerate(nudged):
+            database.execute(
+                "UPDATE cells SET regret = ? WHERE number = ?", (regret.tobytes(), number)
+            )
+    with pytest.raises(ValueError, match="other settings or code"):
+        ee.sweep(**sweep)
+    as_first_release(path)
+    assert np.array_equal(ee.sweep(**sweep)["regret"], nudged.ravel())
+    edit(0.001)
+    with pytest.raises(ValueError, match="other settings or code"):
+        ee.sweep(**sweep)
 
 
 def test_a_change_of_the_means_that_no_coin_shows_is_refused(edit, tmp_path):

@@ -234,3 +234,24 @@ def test_a_file_that_shares_a_settings_name_changes_nothing(tmp_path, monkeypatc
     for name in ("none", "random"):
         (tmp_path / name).write_text("notes")
     ee.sweep(**SWEEP, adversary="random", output="sweep.sqlite", executor=Budgeted(0))
+
+
+def test_an_option_reaches_a_batched_learner():
+    class Batched:
+        def __init__(self, n_experts, n_games, eta=1.0):
+            self.totals, self.eta = np.zeros((n_games, n_experts)), eta
+
+        def reset(self):
+            self.totals[:] = 0
+
+        def update(self, losses):
+            self.totals += losses
+
+        @property
+        def weights(self):
+            weights = np.exp(-self.eta * self.totals)
+            return weights / weights.sum(axis=1, keepdims=True)
+
+    sweep = {"learners": [Batched, "hedge"], "grid": {"learner.eta": [0.1, 0.7]}}
+    frame = ee.sweep(**SWEEP | sweep, adversary="random")
+    np.testing.assert_allclose(*(cell["regret"] for _, cell in frame.groupby("learner")))
