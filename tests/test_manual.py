@@ -15,6 +15,8 @@ import expert_envs
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
+OUTPUT = re.compile(r"^```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
+SHOWS_ALL_OUTPUT = {"constraints", "sweeps"}
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -36,11 +38,14 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_page(page, monkeypatch):
+def test_page(page, monkeypatch, capsys):
     module = types.ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)
     for block in BLOCK.findall(page.read_text("utf-8")):
         exec(compile(block, f"<{page.name}>", "exec"), vars(module))
+    if page.stem in SHOWS_ALL_OUTPUT:
+        shown = "".join(OUTPUT.findall(page.read_text("utf-8")))
+        assert capsys.readouterr().out.split() == shown.split()
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.stem)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..compiled import Floats, address, entry
+from ..copies import memo_for
 from ..files import PathLike
 from ..learner import RULE, is_compiled
 from ..learners.boa import BOA
@@ -204,7 +205,7 @@ class Combiner:
         elif rows.shape[1] != self.n_experts:
             raise ValueError(f"forecasts must have {self.n_experts} columns, got {rows.shape[1]}")
         play = Play.blank(table.timeline, delay, self.n_experts)
-        before = copy.deepcopy(self, {id(self.loss): self.loss})
+        before = copy.deepcopy(self, memo_for(self) | {id(self.loss): self.loss})
         try:
             self._play(
                 rows, table.outcomes, play, table.timeline.bounds[:1], table.timeline.bounds[1:]

@@ -1,6 +1,5 @@
 """Many states of one learner, each after its own history, and a key that tells them apart."""
 
-import copy
 import types
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from expert_agents import checks
 from expert_agents.compiled import Floats, address, kernel
+from expert_agents.copies import private_copy
 from expert_agents.learner import RULE, Learner, call_rule, is_compiled
 from expert_agents.registry import checked_weights
 
@@ -83,7 +83,7 @@ class PythonStates:
         self.learners = [self.learners[k] for k in rows]
 
     def update(self, rounds: int, parents: Integers, losses: Floats) -> None:
-        self.learners = [copy.deepcopy(self.learners[k]) for k in parents]
+        self.learners = [private_copy(self.learners[k]) for k in parents]
         for learner, row in zip(self.learners, losses, strict=True):
             learner.update(row)
 

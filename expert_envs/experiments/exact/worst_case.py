@@ -1,6 +1,5 @@
 """The highest expected regret that a constraint can force on a learner."""
 
-import copy
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +10,7 @@ import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
+from expert_agents.copies import private_copy
 from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
@@ -191,7 +191,7 @@ class _Problem:
         for position, weights in [] if self.rules.shuffle_experts else found.histories:
             totals, learner = (
                 found.rounds * lattice.base + position @ lattice.basis,
-                copy.deepcopy(self.learner),
+                private_copy(self.learner),
             )
             for earlier in range(found.rounds):
                 learner.update((totals - earlier).clip(0, 1))

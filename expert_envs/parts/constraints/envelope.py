@@ -31,7 +31,9 @@ class Envelope:
             against_q = own - self.rivals @ q
             better = np.flatnonzero(against_q < against_q[chosen].min() - PRECISION)
             if not len(better):
-                return np.bincount(chosen, p, minlength=len(own)), q
+                shares = np.zeros(len(own))
+                shares[chosen] = p
+                return shares, q
             chosen = np.union1d(chosen, better[np.argsort(against_q[better])[:BATCH]])
 
     def best_case(self, expert: int) -> Floats:
