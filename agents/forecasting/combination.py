@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import checks
 from ..compiled import Floats
@@ -29,12 +28,12 @@ class Play(NamedTuple):
     schedule: Schedule
     predictions: Floats
     weights: Floats
-    verdicts: NDArray[np.int8]
+    verdicts: Ints
 
     @classmethod
     def blank(cls, timeline: Timeline, delay: int, n_experts: int) -> "Play":
         delay, rows = checks.count("delay", delay, checks.MAX_ROUNDS, 0), len(timeline.rows)
-        results = np.empty(rows), np.empty((rows, n_experts)), np.empty(rows, np.int8)
+        results = np.empty(rows), np.empty((rows, n_experts)), np.empty(rows, np.int64)
         return cls(delay, make_schedule(timeline, delay), *results)
 
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..registry import fresh_learner, learner_label
+from ..protocols import LearnerLike
+from ..registry import fresh_learner
 from .combination import Combination, Play
-from .combiner import Combiner, LearnerLike
+from .combiner import Combiner
 from .inputs import ColumnLike, TableLike, as_table
 from .losses import Loss, LossLike
 
@@ -86,4 +87,4 @@ def combine(
         )
         alike = slice(None) if horizon is None else lengths == horizon
         combiner._play(table.forecasts, table.outcomes, play, starts[alike], stops[alike])
-    return Combination(table, scorer, learner_label(combiner._learner), play)
+    return Combination(table, scorer, combiner._label, play)

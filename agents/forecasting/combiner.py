@@ -5,31 +5,31 @@ import math
 from collections.abc import Hashable, Iterable, Mapping
 from datetime import date
 from functools import partial
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..adapters import OneGame
 from ..compiled import Floats, address, entry
 from ..copies import memo_for
 from ..files import PathLike
 from ..learner import RULE, is_compiled
 from ..learners.boa import BOA
 from ..learners.mlpol import MLpol
+from ..protocols import LearnerLike, LearnerProtocol
 from ..registry import checked_weights, fresh_learner, learner_label
 from . import protocol, storage
 from .combination import Combination, Play
 from .inputs import ColumnLike, TableLike, as_numbers, as_table, check_distinct, is_absent
 from .losses import Loss, LossLike
-from .protocol import LOSSES, N_VECTORS, OUTCOME, PLAYED, POINTS, REFUSED, ROUNDS, WEIGHTS
+from .protocol import REFUSED
 from .schedule import Ints
+from .state import CombinerState
 
 if TYPE_CHECKING:
     from .order import Order
-
-LearnerLike = Any
 
 Key = str | int | date
 Row = Mapping[Hashable, float | None] | ArrayLike
@@ -86,23 +86,29 @@ class Combiner:
         self.robust = checks.flag("robust", robust)
         self._learner = made = _make_learner(learner, self.n_experts)
         compiled = is_compiled(made)
-        signed = type(made) in (MLpol, BOA)
-        head = [self.loss.kind, self.loss.quantile, gradient, signed, robust, 0, 0, 0, 0]
-        self._scalars = np.array(head + 2 * list(made._scalars if compiled else ()), np.float64)
-        self._vectors = np.zeros((N_VECTORS + (made.n_vectors if compiled else 0), self.n_experts))
-        self._vectors[WEIGHTS] = checked_weights(made, self.n_experts)
+        self._state = CombinerState(
+            kind=self.loss.kind,
+            quantile=self.loss.quantile,
+            gradient=gradient,
+            robust=robust,
+            signed=type(made) in (MLpol, BOA),
+            learner=2 * made.initial_scalars if compiled else (),
+        )
+        self._state.vectors = np.zeros((len(self._state.vectors), self.n_experts))
+        self._state.weights = checked_weights(made, self.n_experts)
+        self._learner_vectors = np.zeros((made.n_vectors if compiled else 0, self.n_experts))
         self._pending: dict[str | int, storage.Pending] = {}
         self._link()
 
     @property
     def weights(self) -> Floats:
         """The weights of the coming round, if no expert sleeps in it."""
-        return self._vectors[WEIGHTS].copy()
+        return self._state.weights.copy()
 
     @property
     def rounds(self) -> int:
         """How many rows it has learnt from."""
-        return int(self._scalars[ROUNDS])
+        return int(self._state.rounds)
 
     @property
     def pending(self) -> list[str | int]:
@@ -128,7 +134,7 @@ class Combiner:
             raise ValueError(f"key {name!r} already waits for its outcome")
         row = self._row(forecasts).copy()
         prediction = self.update(row, math.nan)
-        self._pending[name] = storage.Pending(row, self._vectors[PLAYED].copy(), prediction)
+        self._pending[name] = storage.Pending(row, self._state.played.copy(), prediction)
         return prediction
 
     def observe(self, key: Key, outcome: float | None) -> None:
@@ -145,7 +151,7 @@ class Combiner:
             raise ValueError(f"key {name!r} names no row that waits for its outcome")
         row, played, prediction = self._pending[name]
         value = as_table([row], [_outcome(outcome)], self.loss).outcomes[0]
-        entry(protocol.learn, protocol.LEARN)(*self._step.args, row, value, played, prediction)
+        entry(protocol.learn)(*self._step.args, row, value, played, prediction)
         del self._pending[name]
 
     def update(self, forecasts: Row, outcome: float | None) -> float:
@@ -214,14 +220,14 @@ class Combiner:
             self.__setstate__(before.__getstate__())
             raise
         play = play._replace(weights=play.weights[:, places])
-        return Combination(table, self.loss, learner_label(self._learner), play)
+        return Combination(table, self.loss, self._label, play)
 
     def _play(
         self, forecasts: Floats, outcomes: Floats, play: Play, starts: Ints, stops: Ints
     ) -> None:
         """Fill in the rows of the series that lie between these places of the schedule."""
         results = play.predictions, play.weights, play.verdicts
-        run = entry(protocol.run, protocol.RUN)
+        run = entry(protocol.run)
         run(*self._step.args, forecasts, outcomes, *play.schedule, starts, stops, *results)
 
     def save(self, path: PathLike) -> None:
@@ -255,7 +261,7 @@ class Combiner:
     def __repr__(self) -> str:
         waiting = f", {len(self._pending)} pending" if self._pending else ""
         return (
-            f"Combiner({self.n_experts} experts, {learner_label(self._learner)}, "
+            f"Combiner({self.n_experts} experts, {self._label}, "
             f"{self.loss.name} loss, {self.rounds} rounds{waiting})"
         )
 
@@ -288,35 +294,50 @@ class Combiner:
         except KeyError as error:
             raise ValueError(f"forecasts has an unknown expert, {error}") from None
 
+    @property
+    def _label(self) -> str:
+        learner = self._learner
+        while isinstance(learner, OneGame):
+            learner = learner.learner
+        return learner_label(learner)
+
     def _link(self) -> None:
-        learner, scalars, vectors = self._learner, self._scalars, self._vectors
+        learner, state = self._learner, self._state
         rule = address(type(learner).rule, RULE) if is_compiled(learner) else 0
         self._callbacks = (
-            partial(_python_rule, learner, vectors),
-            partial(_python_loss, self.loss, scalars, vectors),
+            partial(_python_rule, learner, state),
+            partial(_python_loss, self.loss, state),
         )
-        step = entry(protocol.step, protocol.STEP)
-        self._step = partial(step, rule, *map(id, self._callbacks), scalars, vectors)
+        learning = protocol.Learning(rule, self._learner_vectors, *map(id, self._callbacks))
+        self._step = partial(entry(protocol.step), learning, (state.scalars, state.vectors))
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("_callbacks", "_step")}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _scalars=state["_scalars"].copy())
-        self._vectors, self._pending = state["_vectors"].copy(), dict(state["_pending"])
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)  # Kernels write to the arrays, so it takes copies of them.
+        self._state = CombinerState.over(self._state.scalars.copy(), self._state.vectors.copy())
+        self._learner_vectors, self._pending = self._learner_vectors.copy(), dict(self._pending)
         self._link()
 
 
-def _make_learner(learner: Any, n_experts: int) -> Any:
+def _make_learner(learner: LearnerLike | None, n_experts: int) -> Any:
     """A private learner. The default is regret matching, which has no rate and no unit."""
     if learner is None:
         return MLpol(n_experts, offset=math.inf)
     horizon: Any = None  # A learner that needs one refuses this.
-    return fresh_learner(learner, n_experts, horizon)
+    try:
+        return fresh_learner(learner, n_experts, horizon)
+    except TypeError as error:
+        if "horizon" not in str(error):
+            raise
+        raise TypeError(
+            "learner needs a horizon; make it with one, and pass that object"
+        ) from error
 
 
 def _outcome(outcome: float | None) -> float:
-    if is_absent(outcome):
+    if outcome is None or is_absent(outcome):
         return math.nan
     if np.ndim(outcome):
         raise ValueError(f"outcome must be one number, got {outcome!r}")
@@ -334,15 +355,15 @@ def _key(key: Key) -> str | int:
     return key
 
 
-def _python_rule(learner: Any, vectors: Floats, request: int) -> None:
+def _python_rule(learner: LearnerProtocol, state: CombinerState, request: int) -> None:
     if request == protocol.UPDATE:
-        learner.update(vectors[LOSSES].copy())
+        learner.update(state.losses.copy())
     elif request == protocol.RESET:
         learner.reset()
-    else:  # A compiled rule has left its weights here.
-        learner = SimpleNamespace(weights=vectors[WEIGHTS])
-    vectors[WEIGHTS] = checked_weights(learner, vectors.shape[1])
+    # To be checked, a compiled rule has left its weights in the state.
+    source = state if request == protocol.CHECK else learner
+    state.weights = checked_weights(source, len(state.weights))
 
 
-def _python_loss(loss: Loss, scalars: Floats, vectors: Floats, n: int) -> None:
-    vectors[LOSSES, :n] = loss.table(vectors[POINTS, None, :n], scalars[OUTCOME, None])[0]
+def _python_loss(loss: Loss, state: CombinerState, n: int) -> None:
+    state.losses[:n] = loss.table(state.points[None, :n], np.array([state.outcome]))[0]

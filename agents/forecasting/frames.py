@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from .labels import sort_columns
@@ -62,5 +63,16 @@ def lay_out(
     return Layout(numbers, index, arranged.positions, arranged.timeline, reasons)
 
 
-def joined(levels: Sequence[pd.Index | pd.Series]) -> pd.Index:
-    return pd.Index(levels[0]) if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
+def joined(columns: Sequence[pd.Index | pd.Series]) -> pd.Index:
+    """One index of these labels. With ids of text, `MultiIndex.from_arrays` takes twice as long."""
+    if len(columns) == 1:
+        return pd.Index(columns[0])
+    levels, codes = [], []
+    for column in columns:
+        values = np.asarray(column) if column.dtype.kind == "O" else column
+        own, distinct = pd.factorize(values, size_hint=2**12)
+        in_order = pd.MultiIndex.from_arrays([distinct])
+        levels.append(in_order.levels[0])
+        codes.append(np.append(in_order.codes[0], np.int8(-1))[own])  # −1 is a missing label.
+    names = [column.name for column in columns]
+    return pd.MultiIndex(levels, codes, names=names, verify_integrity=False)

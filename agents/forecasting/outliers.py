@@ -6,15 +6,13 @@ Under the square loss, one extra zero would otherwise outweigh thousands of ordi
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..compiled import Floats, inline, kernel
-from ..vectors import copy
+from ..vectors import copy, fill
+from .schedule import Ints
+from .state import CombinerState
 
 ORDINARY, OUTLIER, EARLIER_OUTLIER = range(3)
-# What is remembered of each expert's errors: their number, the two largest, and the last
-# outlier on each side.
-N_RECORDS = 5
 # An outlier is this many times the largest earlier error. Whole numbers cannot tie with it.
 FACTOR = 4.0001
 # One that is at most this many times the last on its side is that one again, and so is real.
@@ -49,16 +47,12 @@ def typical_size(sizes: Floats, rows: float) -> float:
 
 @kernel
 def screen(
-    records: Floats,
-    forecasts: Floats,
-    outcome: float,
-    unit: float,
-    rounding: float,
-    earlier_rows: float,
+    state: CombinerState, forecasts: Floats, outcome: float, unit: float, rounding: float
 ) -> int:
     """Judge a row's errors, measured in `unit`, and remember them."""
-    counts, largest, second = records[0], records[1], records[2]
-    above, below = records[3], records[4]
+    counts, largest, second = state.counts, state.largest, state.second
+    above, below, earlier_rows = state.above, state.below, state.screened
+    state.screened += 1.0
     early = earlier_rows < FIRST_ROWS
     new_records = suspects = 0
     for i in range(len(forecasts)):
@@ -96,9 +90,14 @@ def screen(
     return ORDINARY
 
 
-def outlying_cells(
-    forecasts: Floats, outcomes: Floats, verdicts: NDArray[np.int8]
-) -> list[tuple[int, int]]:
+@inline
+def forget_errors(state: CombinerState) -> None:
+    state.screened = 0.0
+    for record in state.counts, state.largest, state.second, state.above, state.below:
+        fill(record, 0.0)
+
+
+def outlying_cells(forecasts: Floats, outcomes: Floats, verdicts: Ints) -> list[tuple[int, int]]:
     """The row and column to blame for each verdict in one series. The outcome is column N."""
     if not verdicts.any():
         return []

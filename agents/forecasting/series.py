@@ -105,8 +105,7 @@ def group_rows(index: pd.Index, levels: list[int], row_names: pd.Index) -> Serie
         return Series(np.arange(len(index)), np.array([0, len(index)]), None, row_names)
     labels = index if isinstance(index, pd.MultiIndex) else pd.MultiIndex.from_arrays([index])
     for k in levels:
-        blank = np.append([label == "" for label in labels.levels[k]], True)[labels.codes[k]]
-        if blank.any():
+        if (blank := np.isin(labels.codes[k], [-1, *np.flatnonzero(labels.levels[k] == "")])).any():
             raise ValueError(
                 f"row {row_names[blank.argmax()]}, column {labels.names[k]!r} names no series"
             )

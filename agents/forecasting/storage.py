@@ -16,14 +16,16 @@ from ..learner import is_compiled
 from ..registry import learner_class, learner_names, make_learner
 from .inputs import as_numbers
 from .losses import PINBALL
-from .outliers import FIRST_ROWS, N_RECORDS
-from .protocol import N_SCALARS, N_VECTORS, RECORDS, ROUNDS, SCALE, SCREENED, WEIGHTS
+from .outliers import FIRST_ROWS
+from .state import CombinerState
 
 if TYPE_CHECKING:
     from .combiner import Combiner
 
 FORMAT, FORMAT_VERSION = "expert-envs combiner", 2
 MAX_BYTES = 10**9
+# The fields of the state that are the rows of "errors".
+ERRORS = ("counts", "largest", "second", "above", "below")
 
 
 class Pending(NamedTuple):
@@ -43,7 +45,7 @@ def save(path: PathLike, combiner: "Combiner") -> None:
     if not all(isinstance(expert, str | int | float) for expert in combiner.names or ()):
         raise ValueError("experts has names that JSON cannot hold; use text, or pickle")
     options = list(inspect.signature(type(learner)).parameters)[1:]
-    scalars, vectors = combiner._scalars, combiner._vectors
+    state = combiner._state
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -57,13 +59,13 @@ def save(path: PathLike, combiner: "Combiner") -> None:
         },
         "learner": name,
         "options": {option: _spelt(getattr(learner, option)) for option in options},
-        "rounds": int(scalars[ROUNDS]),
-        "scale": float(scalars[SCALE]),
-        "weights": vectors[WEIGHTS].tolist(),
-        "scalars": [_spelt(value) for value in _learner_scalars(scalars).tolist()],
-        "vectors": vectors[N_VECTORS:].tolist(),
-        "screened": int(scalars[SCREENED]),
-        "errors": vectors[RECORDS:N_VECTORS].tolist(),
+        "rounds": int(state.rounds),
+        "scale": float(state.scale),
+        "weights": state.weights.tolist(),
+        "scalars": [_spelt(value) for value in _learner_scalars(state).tolist()],
+        "vectors": combiner._learner_vectors.tolist(),
+        "screened": int(state.screened),
+        "errors": [getattr(state, field).tolist() for field in ERRORS],
         "pending": [
             {
                 "key": key,
@@ -94,7 +96,7 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
     if document["format_version"] == 1:
         # Its first rows are past, so no outlier among the next ones makes it start again.
         screened = FIRST_ROWS if document["rounds"] else 0
-        errors = np.zeros((N_RECORDS, len(document["weights"])))
+        errors = np.zeros((len(ERRORS), len(document["weights"])))
         return document | {"screened": screened, "errors": errors, "pending": []}
     return document
 
@@ -108,17 +110,18 @@ def _restore(document: dict[str, Any], kind: "type[Combiner]") -> "Combiner":
     name = checks.choice("learner", document["learner"], learner_names())
     options = {key: _unspelt(value) for key, value in dict(document["options"]).items()}
     combiner = kind(learner=make_learner(name, len(weights), **options), **document["settings"])
-    scalars, vectors = combiner._scalars, combiner._vectors
-    scalars[ROUNDS] = checks.count("rounds", document["rounds"], checks.MAX_ROUNDS, 0)
-    scalars[SCREENED] = checks.count("screened", document["screened"], checks.MAX_ROUNDS, 0)
-    scalars[SCALE] = checks.number("scale", document["scale"], 0)
-    vectors[WEIGHTS] = weights
-    records = vectors[RECORDS:N_VECTORS]
-    records[...] = checks.array("errors", document["errors"], records.shape, 0)
-    own = _learner_scalars(scalars)
+    state = combiner._state
+    state.rounds = checks.count("rounds", document["rounds"], checks.MAX_ROUNDS, 0)
+    state.screened = checks.count("screened", document["screened"], checks.MAX_ROUNDS, 0)
+    state.scale = checks.number("scale", document["scale"], 0)
+    state.weights = weights
+    errors = checks.array("errors", document["errors"], (len(ERRORS), len(weights)), 0)
+    for field, values in zip(ERRORS, errors, strict=True):
+        setattr(state, field, values)
+    own = _learner_scalars(state)
     if document["format_version"] == 1:  # Scalars that a learner has gained keep their start.
         own = own[: len(document["scalars"])]
-    for key, target in (("scalars", own), ("vectors", vectors[N_VECTORS:])):
+    for key, target in (("scalars", own), ("vectors", combiner._learner_vectors)):
         stored = checks.floats(key, [_unspelt(value) for value in document[key]])
         if stored.size != target.size or (stored != stored).any():
             raise ValueError(f"its {key} do not fit the learner {name!r}")
@@ -134,8 +137,8 @@ def _restore(document: dict[str, Any], kind: "type[Combiner]") -> "Combiner":
     return combiner
 
 
-def _learner_scalars(scalars: Floats) -> Floats:
-    return scalars[N_SCALARS : (N_SCALARS + len(scalars)) // 2]
+def _learner_scalars(state: CombinerState) -> Floats:
+    return state.learner[: len(state.learner) // 2]
 
 
 def _spelt(value: object) -> object:

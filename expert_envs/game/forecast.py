@@ -40,8 +40,8 @@ def forecast(
 
         if not isinstance(outcomes, str):
             raise TypeError("outcomes must name a column when forecasts is a file")
-        forecasts = read_table(forecasts, first=outcomes, complete=True)
-        outcomes = forecasts.pop(forecasts.columns[0])
+        frame = read_table(forecasts, first=outcomes, complete=True)
+        forecasts, outcomes = frame.iloc[:, 1:], frame.iloc[:, 0]
     scorer = Loss(loss, quantile)
     table = as_table(forecasts, outcomes, scorer)
     if len(table.timeline.bounds) > 2 or table.timeline.cutoffs is not None:

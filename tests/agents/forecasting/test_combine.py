@@ -238,6 +238,39 @@ def test_cross_validation_s_layout_works_as_it_is():
     assert combine(frame, "y", experts=["ETS-hi-99.5"]).predictions.tolist() == [90] * 4
 
 
+class ManyHedges:
+    def __init__(self, n_experts, n_games):
+        self.games = [PythonHedge(n_experts) for _ in range(n_games)]
+
+    def reset(self):
+        for game in self.games:
+            game.reset()
+
+    def update(self, losses):
+        for game, own in zip(self.games, losses, strict=True):
+            game.update(own)
+
+    @property
+    def weights(self):
+        return np.array([game.weights for game in self.games])
+
+
+class RandomStart(PythonHedge):
+    def reset(self, rng):
+        super().reset()
+        self.sums += rng.random(self.n_experts)
+
+
+def test_learners_of_many_games_and_with_a_generator():
+    frame = long_table(0, 2, True, 0.1)
+    many, one = (combine(frame, "y", learner=h) for h in (ManyHedges, PythonHedge))
+    assert_array_equal(many.predictions, one.predictions)
+    assert many.learner == "ManyHedges"
+    result, own = combine(frame, "y", learner=RandomStart), frame[frame["unique_id"] == 0]
+    assert_array_equal(result.predictions[0], combine(own, "y", learner=RandomStart).predictions)
+    assert not np.allclose(result.weights, one.weights)
+
+
 @kernel
 def doubling(rounds, scalars, vectors, losses, weights):
     weights[0] *= 2.0

@@ -15,6 +15,8 @@ from numpy.testing import assert_array_equal
 from expert_agents import Combiner, Hedge, combine, learner_names, make_learner
 
 STORED = Path(__file__).with_name("combiner-v1.json")
+# Saved by 0.1.0 after X[:10], with the weights that it reached after X[10:20].
+FIRST_LEARNERS = json.loads(STORED.with_name("learners-v1.json").read_text())
 RNG = np.random.default_rng(1)
 Y = RNG.normal(10, 1, 40)
 X = Y[:, None] + RNG.normal(size=(40, 2))
@@ -32,7 +34,7 @@ def quartic(forecast, outcome):
 
 @pytest.mark.parametrize("name", [None, *learner_names()])
 def test_rows_then_a_saved_state_then_a_table_equal_one_batch(name, tmp_path):
-    learner = make_learner(name, 2, horizon=40) if name == "cover" else name
+    learner = make_learner(name, 2, horizon=40) if name in ("cover", "tunedhedge") else name
     settings = {"learner": learner, "loss": "pinball", "quantile": 0.7}
     combiner, predictions = Combiner(2, **settings), []
     for row, outcome in zip(X[:20], Y[:20], strict=True):
@@ -111,6 +113,15 @@ def test_the_first_format_still_loads():
     assert stored.names == fresh.names
     assert Combiner.load(STORED).weights.tolist() == json.loads(STORED.read_text())["weights"]
     assert stored.weights == pytest.approx(fresh.weights)
+
+
+@pytest.mark.parametrize("saved", FIRST_LEARNERS, ids=lambda saved: saved["learner"])
+def test_every_first_learner_carries_on_as_it_did(saved, tmp_path):
+    (tmp_path / "state.json").write_text(json.dumps(saved))
+    combiner = Combiner.load(tmp_path / "state.json")
+    assert combiner.weights.tolist() == saved["weights"]
+    combiner.run(X[10:20], Y[10:20])
+    assert combiner.weights == pytest.approx(saved["ten rows later"], rel=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -197,3 +208,8 @@ def test_a_day_is_one_key_and_a_mistake_loses_nothing():
 def test_one_combiner_takes_one_series():
     with pytest.raises(ValueError, match="several series"):
         Combiner(1).run(pd.DataFrame({"unique_id": ["A", "B"], "a": 1, "y": 1}), "y")
+
+
+def test_a_learner_that_needs_a_horizon_must_be_an_object():
+    with pytest.raises(TypeError, match="needs a horizon"):
+        Combiner(2, learner="cover")

@@ -1,0 +1,34 @@
+"""What a combiner remembers, apart from its learner's vectors."""
+
+from ..compiled import Floats, Real, State, Vector
+
+
+class CombinerState(State):
+    # The settings. A signed learner takes losses of any size and sign.
+    kind: Real
+    quantile: Real
+    gradient: Real
+    robust: Real
+    signed: Real
+
+    rounds: Real
+    scale: Real  # What the losses are divided by.
+    weights: Vector
+
+    # The row in hand. A user's loss is asked about the `points`, and answers in `losses`.
+    outcome: Real
+    played: Vector
+    points: Vector
+    losses: Vector
+
+    # The errors so far: the rows that had any and, for each expert, their number, the two largest,
+    # and the last outlier on each side of the outcome.
+    screened: Real
+    counts: Vector
+    largest: Vector
+    second: Vector
+    above: Vector
+    below: Vector
+
+    # A compiled learner's scalars, and then their initial values.
+    learner: Floats
