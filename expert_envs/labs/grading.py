@@ -136,7 +136,8 @@ def _without_a_notebook(rows: list[_Row], passed_over: dict[PurePosixPath, str])
 
 def _choose_attempts(rows: list[_Row], count: str) -> None:
     """Number each student's attempts at a lab in order of time, and let one of them count."""
-    names, attempts = defaultdict(set), defaultdict(list)
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    attempts = defaultdict(list)
     for row in rows:
         names[row.student] |= {row.typed_name.casefold()} - {""}
     for row in sorted(rows, key=lambda row: (row.author.upload, row.saved, row.path)):

@@ -19,7 +19,7 @@ INK, FAINT, TRACK = "#222222", "#666666", "#EEEEEE"
 EFFECTIVE, OTHER, CURVE = "#0072B2", "#B0B0B0", "#D55E00"
 
 MARGIN, HEADINGS, TOP, BOTTOM, FOOT = 18, 64, 78, 366, 398
-NAMES, WEIGHTS, LOSSES, BEHIND = 100, (112, 232), (292, 372), 446
+NAMES, WEIGHTS, LOSSES, LAGS = 100, (112, 232), (292, 372), 446
 CHART = (514, 780)
 ROW_HEIGHT = 56
 SMOOTHING = 2
@@ -70,7 +70,7 @@ def _draw_headings(canvas: _Canvas, scene: Scene) -> None:
     canvas.write(NAMES, HEADINGS, "expert", "rm", FAINT)
     canvas.write(WEIGHTS[0], HEADINGS, scene.weight_title, "lm", FAINT)
     canvas.write(LOSSES[0], HEADINGS, "loss", "lm", FAINT)
-    canvas.write(BEHIND, HEADINGS, "behind", "rm", FAINT)
+    canvas.write(LAGS, HEADINGS, "behind", "rm", FAINT)
     for x, width, colour, words in (
         (MARGIN, 12, EFFECTIVE, "effective expert"),
         (166, 12, OTHER, "other expert"),
@@ -91,7 +91,7 @@ def _draw_row(canvas: _Canvas, row: Row, y: int, half: int) -> None:
     mark = LOSSES[0] + row.mean * (LOSSES[1] - LOSSES[0])
     canvas.fill(INK, mark - 1, y - half - 2, mark + 1, y + half + 2)
     canvas.write(WEIGHTS[1] + 6, y, f"{row.weight:.3f}")
-    canvas.write(BEHIND, y, f"{row.behind:.1f}" if row.behind < 1e4 else f"{row.behind:.0f}", "rm")
+    canvas.write(LAGS, y, f"{row.lag:.1f}" if row.lag < 1e4 else f"{row.lag:.0f}", "rm")
 
 
 def _draw_regret(canvas: _Canvas, scene: Scene) -> None:

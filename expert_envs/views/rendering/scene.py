@@ -14,14 +14,14 @@ MAX_ROWS = 12
 
 
 class Row(NamedTuple):
-    """One expert; or a crowd, with its summed weight, average loss and least distance behind."""
+    """One expert; or a group, with its summed weight, average loss and least lag."""
 
     name: str
     effective: bool
     weight: float
     loss: float
     mean: float
-    behind: float
+    lag: float
 
 
 class Scene(NamedTuple):
@@ -56,18 +56,18 @@ def make_scene(
 
 
 def _rows(
-    effective: np.ndarray, weights: Floats, losses: Floats, means: Floats, gaps: Floats
+    effective: np.ndarray, weights: Floats, losses: Floats, means: Floats, lags: Floats
 ) -> list[Row]:
     named = _worth_naming(effective, weights)
-    columns = (column[named].tolist() for column in (effective, weights, losses, means, gaps))
+    columns = (column[named].tolist() for column in (effective, weights, losses, means, lags))
     rows = [Row(*cells) for cells in zip(map(str, named), *columns, strict=True)]
     rest = np.ones(len(weights), bool)
     rest[named] = False
-    for crowd, kind in ((rest & effective, True), (rest & ~effective, False)):
-        if crowd.any():
-            averages = losses[crowd].mean(), means[crowd].mean()
-            name = f"{crowd.sum():,} more"
-            rows.append(Row(name, kind, weights[crowd].sum(), *averages, gaps[crowd].min()))
+    for group, kind in ((rest & effective, True), (rest & ~effective, False)):
+        if group.any():
+            averages = losses[group].mean(), means[group].mean()
+            name = f"{group.sum():,} more"
+            rows.append(Row(name, kind, weights[group].sum(), *averages, lags[group].min()))
     return rows
 
 

@@ -1,10 +1,17 @@
 """What a view renders on. Until a frame is asked for, it only notes the regret."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from ...game.seats import Seat
+from ...parts.constraints.hardness import Hardness
+from .scene import Scene, make_scene
+
+if TYPE_CHECKING:
+    from .viewers import Viewer
+
+Rounds = TypeVar("Rounds", int, np.ndarray)
 
 # The regret is kept at this many evenly spaced rounds, however long the game.
 POINTS = 300
@@ -19,8 +26,8 @@ class Screen:
         self._points = min(POINTS, self._horizon)
         self._trace = np.zeros((self._points + 1, seat.game.size), np.float32)
         self._games = np.arange(seat.game.size)
-        self._hardness: Any = None
-        self._viewer: Any = None
+        self._hardness: Hardness | None = None
+        self._viewer: Viewer | None = None
 
     def record(self) -> None:
         """Take note of a reset or a step."""
@@ -35,7 +42,7 @@ class Screen:
             self._viewer = self._viewer or open_viewer()
             self._viewer.show(self._scene(0))
 
-    def frame(self, game: int) -> Any:
+    def frame(self, game: int) -> np.ndarray | str | None:
         """An image, a text, or, in "human" mode, nothing."""
         if self.render_mode == "rgb_array":
             from .picture import draw_picture
@@ -52,19 +59,18 @@ class Screen:
             self._viewer.close()
         self._viewer = None
 
-    def _point(self, played: Any) -> Any:
+    def _point(self, played: Rounds) -> Rounds:
+        """Where in the trace these rounds are noted."""
         return -(-played * self._points // self._horizon)
 
-    def _scene(self, game: int) -> Any:
-        from .scene import make_scene
-
+    def _scene(self, game: int) -> Scene:
         self._hardness = self._hardness or self.seat.game.rules.constraint.hardness()
         played = int(self.seat.game.rounds_played[game])
         regrets = self._trace[: self._point(played) + 1, game]
         rounds = np.minimum(np.arange(len(regrets)) * self._horizon // self._points, played)
         return make_scene(self.seat, game, self._hardness, rounds, regrets)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_hardness": None, "_viewer": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

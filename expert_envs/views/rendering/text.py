@@ -25,7 +25,7 @@ def _line(row: Row) -> str:
     bar = "█" * round(BAR * row.weight)
     return (
         f"{'*' if row.effective else ' '} {row.name:<15}{row.weight:.3f}  {bar:<{BAR}}"
-        f"{row.loss:6.2f}{row.mean:7.2f}{row.behind:12.2f}"
+        f"{row.loss:6.2f}{row.mean:7.2f}{row.lag:12.2f}"
     )
 
 
