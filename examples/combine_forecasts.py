@@ -26,7 +26,9 @@ combiner = Combiner(forecasts.columns)
 combiner.run(forecasts, demand)
 combiner.save("combiner.json")
 tomorrow = {"winter model": 583.0, "summer model": 551.0, "last month": 566.0}
-print(f"Tomorrow: {Combiner.load('combiner.json').predict(tomorrow):.1f}")
+combiner = Combiner.load("combiner.json")
+print(f"Tomorrow: {combiner.predict(tomorrow, key='2025-12-31'):.1f}")
+combiner.observe("2025-12-31", outcome=579.0)  # Once it is known.
 
 found = diagnose(forecasts.sub(demand, axis=0).abs().dropna())
 print(found, found.table.round(1), sep="\n")

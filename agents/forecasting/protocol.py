@@ -181,12 +181,7 @@ def learn(
 
 
 @kernel
-def step(
-    learning: Learning,
-    state: CombinerState,
-    forecasts: Floats,
-    outcome: float,
-) -> float:
+def step(learning: Learning, state: CombinerState, forecasts: Floats, outcome: float) -> float:
     """Return the prediction, and then learn unless the outcome is NaN. Bad data is `REFUSED`."""
     if abs(outcome) > MAX_VALUE or (state.kind == PERCENTAGE and outcome == 0.0):
         return REFUSED
@@ -224,12 +219,11 @@ def run(
                 t = predicted[issued]
                 predictions[t] = predict(state, forecasts[t], weights[t])
                 issued += 1
-            t = observed[k]
-            verdicts[t] = learn(
-                learning,
-                state,
-                forecasts[t],
-                outcomes[t],
-                weights[t],
-                predictions[t],
-            )
+            t, last = observed[k], observed[max(k - 1, 0)]
+            # Windows that overlap repeat an outcome, which does not make a typo real.
+            after_outlier = k > starts[series] and verdicts[last] == OUTLIER
+            if after_outlier and known_at[k] == known_at[k - 1] and outcomes[t] == outcomes[last]:
+                verdicts[t] = OUTLIER
+                continue
+            row, played = forecasts[t], weights[t]
+            verdicts[t] = learn(learning, state, row, outcomes[t], played, predictions[t])

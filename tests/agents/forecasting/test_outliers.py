@@ -1,6 +1,7 @@
 """One typo costs its own row, and a real change is still followed."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -56,6 +57,16 @@ def test_an_expert_that_breaks_is_dropped_one_row_later():
     result = combine(x, y)
     assert result.outliers["row"].tolist() == [100]
     assert not result.weights[102:, 0].any()
+
+
+def test_a_typo_in_windows_that_overlap_is_still_one_typo():
+    frame = pd.DataFrame(table(), columns=[*"abcy"]).rename_axis("ds").reset_index()
+    frame.loc[100, "y"] *= 10
+    windows = pd.concat(frame.assign(cutoff=frame["ds"] - h) for h in (1, 2, 3))
+    windows = windows.sort_values(["cutoff", "ds"])
+    result, blank = combine(windows, "y"), windows.replace(frame.loc[100, "y"], np.nan)
+    assert_array_equal(result.predictions, combine(blank, "y").predictions)
+    assert result.outliers["column"].tolist() == ["y"] * 3
 
 
 def test_rare_events_are_learnt_from_after_the_first():
