@@ -1,7 +1,7 @@
 """What the package asks of a learner, as types."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
@@ -27,5 +27,13 @@ class LearnerProtocol(Protocol):
         """Forget every round."""
 
 
-#: A name, `module:Class`, a class or function that takes the number of experts, or a learner.
-LearnerLike: TypeAlias = str | Callable[..., LearnerProtocol] | LearnerProtocol
+class SeatPolicy(Protocol):
+    """A policy in the style of Stable-Baselines3."""
+
+    def predict(self, observation: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """The action for a seat's observation, or a pair of it and the policy's state."""
+
+
+#: A name, `module:Class`, a class or function that takes the number of experts, a learner, or a
+#: policy that was trained in the learner's seat.
+LearnerLike: TypeAlias = str | Callable[..., LearnerProtocol] | LearnerProtocol | SeatPolicy

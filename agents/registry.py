@@ -4,7 +4,7 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from .adapters import for_one_game, is_randomised, takes
 from .compiled import Floats
 from .copies import private_copy
 from .policy import Policy
+from .policy_learner import PolicyLearner, is_policy
 from .protocols import LearnerLike
 
 
@@ -128,7 +129,8 @@ def batch_size(learner: LearnerLike, made: Any, n_games: int = 1) -> int | None:
 
 
 def _resolved(learner: LearnerLike) -> Any:
-    return learner_class(learner) if isinstance(learner, str) else learner
+    given = learner_class(learner) if isinstance(learner, str) else learner
+    return partial(PolicyLearner, given) if is_policy(given) else given
 
 
 def _not_a_learner(made: object) -> TypeError:

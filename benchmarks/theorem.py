@@ -20,7 +20,9 @@ def curves(learner):
     """The exact worst case and the trained adversary's regret, for each N."""
     games = {n: {"sources": two_sources(n, 1), "horizon": HORIZON} for n in SIZES}
     exact = [worst_case(MIXTURE, learner, **game).regret for game in games.values()]
-    learned = [attack(f"theorem{n}", MIXTURE, learner, 0, **games[n])["regret"] for n in SIZES]
+    learned = [
+        attack(f"{learner}-theorem{n}", MIXTURE, learner, 0, **games[n])["regret"] for n in SIZES
+    ]
     return exact, learned
 
 

@@ -1,24 +1,28 @@
-"""`train_adversary` with its defaults, on five seeds: python -m benchmarks.training [GAME ...]
+"""How strong `train_adversary` is: python -m benchmarks.training [--all] [--seeds K] [NAME ...]
+
+By default two games are trained on one seed. A NAME selects the games that contain it. The games
+and their figures are those of `benchmarks.search`, and some more against Hedge and CARL.
 
 Each result is kept in build/training as it arrives, so a rerun resumes. Delete that folder after a
-change. The figures to beat are exact optima, or tuned split-and-escape on the two larger games.
+change.
 """
 
+import argparse
 import json
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
 
 from expert_agents.files import replacing
-from expert_envs import simulate, train_adversary
-from expert_envs.experiments.simulation import half_width
+from expert_envs import TrainedAdversary, simulate, train_adversary, worst_case
+
+from . import search
+from .search import BALL, BOX, NOISY_RUNS
 
 RESULTS = Path(__file__).parents[1] / "build" / "training"
-LEARNERS, SEEDS = ("hedge", "carl"), range(5)
-BOX, BALL, MIXTURE = "ExpertsAdversarial-v0", "ExpertsBall-v0", "ExpertsMixture-v0"
-NOISY_RUNS = 20_000
+LEARNERS, MIXTURE = ("hedge", "carl"), "ExpertsMixture-v0"
+SAMPLE = ["boa-2", "hedge-gap"]
 
 
 def two_sources(n_experts, rest):
@@ -30,58 +34,72 @@ def two_sources(n_experts, rest):
 
 THOUSAND = {"sources": two_sources(1000, 0.6), "noise": "none"}
 TEN = {"means": np.linspace(0.3, 0.7, 10), "radius": 0.1}
-# The id, its arguments, the horizon, the figures for Hedge and CARL, and the share to reach.
-GAMES = {
-    "box2-100": (BOX, {"n_experts": 2}, 100, (7.8348648, 7.7460464), 0.98),
-    "box2-1000": (BOX, {"n_experts": 2}, 1000, (26.7204181, 26.0418909), 0.98),
-    "box3-30": (BOX, {"n_experts": 3}, 30, (5.1761832, 5.1195363), 0.98),
-    "mixture1000-100": (MIXTURE, THOUSAND, 100, (11.8950107, 13.5486023), 0.98),
-    "mixture1000-1000": (MIXTURE, THOUSAND, 1000, (53.3344594, 34.3774927), 0.98),
-    "ball10-200": (BALL, TEN, 200, (13.42, 13.63), 0.99),
-    "box16-200": (BOX, {"n_experts": 16}, 200, (22.946, 24.608), 0.99),
+# The id, its arguments, the horizon, and the figures for Hedge and CARL: the exact optimum, or, in
+# the last two, split-and-escape with a tuned switching time.
+CLASSICS = {
+    "box2-100": (BOX, {"n_experts": 2}, 100, (7.8348648, 7.7460464)),
+    "box2-1000": (BOX, {"n_experts": 2}, 1000, (26.7204181, 26.0418909)),
+    "box3-30": (BOX, {"n_experts": 3}, 30, (5.1761832, 5.1195363)),
+    "mixture1000-100": (MIXTURE, THOUSAND, 100, (11.8950107, 13.5486023)),
+    "mixture1000-1000": (MIXTURE, THOUSAND, 1000, (53.3344594, 34.3774927)),
+    "ball10-200": (BALL, TEN, 200, (13.42, 13.63)),
+    "box16-200": (BOX, {"n_experts": 16}, 200, (22.946, 24.608)),
 }
 
 
-def attack(name, env_id, learner, seed, runs=2, **game):
+def games():
+    yield from search.games()
+    for name, (env_id, game, horizon, figures) in CLASSICS.items():
+        for learner, figure in zip(LEARNERS, figures, strict=True):
+            yield f"{learner}-{name}", env_id, learner, game | {"horizon": horizon}, figure
+
+
+def attack(name, env_id, learner, seed, steps=None, **game):
     """One training, and its regret on seeds that it has not seen."""
-    path = RESULTS / f"{name}-{learner}-{seed}.json"
+    path = RESULTS / f"{name}-{seed}-{steps}.json"
     if not path.exists():
         start = time.process_time()
-        foe = train_adversary(env_id, learner, seed=seed, **game)
-        seconds = time.process_time() - start
-        played = simulate(env_id, learner, adversary=foe, runs=runs, record=1, threads=1, **game)
-        result = {"regret": played.final.mean(), "margin": float(half_width(played.final))}
-        kept = next(point for point in foe.report.curve if point.steps == foe.report.kept)
-        result |= {"seconds": seconds, "learned": kept.regret - foe.report.curve[0].regret}
+        foe = train_adversary(env_id, learner, seed=seed, steps=steps, **game)
+        seconds, scores = time.process_time() - start, foe.report.scores
+        runs = NOISY_RUNS if scores["trained"].margin > 1e-9 else 1
+        played = simulate(env_id, learner, adversary=foe, runs=runs, record=1, **game)
+        before, after = foe.report.stages.values()
+        result = {
+            # A script that was returned in place of a network does not count.
+            "regret": played.final.mean() if isinstance(foe, TrainedAdversary) else after,
+            "script": max(
+                s.regret for n, s in scores.items() if not n.startswith(("train", "sea"))
+            ),
+            "learned": after - before,
+            "seconds": seconds,
+        }
         RESULTS.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
             draft.write_text(json.dumps(result))
     return json.loads(path.read_text())
 
 
-def rows(name):
-    env_id, game, horizon, figures, target = GAMES[name]
-    runs = NOISY_RUNS if env_id == BALL else 2  # Chance plays no part in the others.
-    for learner, figure in zip(LEARNERS, figures, strict=True):
-        results = [attack(name, env_id, learner, s, runs, horizon=horizon, **game) for s in SEEDS]
-        shares, margins, learned = (
-            np.array([100 * result[key] / figure for result in results])
-            for key in ("regret", "margin", "learned")
-        )
-        yield (
-            name,
-            learner,
-            f"{figure:.2f}",
-            ", ".join(f"{share:.1f}" for share in shares),
-            f"{margins.max():.1f}" + ", **missed**" * bool(shares.min() < 100 * target),
-            f"{learned.mean():+.1f}",
-            f"{max(result['seconds'] for result in results):.0f}",
-        )
+def row(name, env_id, learner, game, figure, seeds, steps):
+    results = [attack(name, env_id, learner, seed, steps, **game) for seed in range(seeds)]
+    regrets, scripts, learned, seconds = np.array([list(one.values()) for one in results]).T
+    if figure == "solver":
+        figure = worst_case(env_id, learner, **game).regret
+    figure = scripts.max() if figure == "script" else figure
+    shares = ", ".join(f"{100 * regret / figure:.1f}" for regret in regrets)
+    gain = 100 * learned.mean() / figure
+    return f"| {name} | {figure:.2f} | {shares} | {gain:+.1f} | {seconds.max():.0f} |"
 
 
 if __name__ == "__main__":
-    print("| game | learner | figure | % of it, by seed | ± 95% | from PPO | most CPU s |")
-    print("|---|---|--:|---|--:|--:|--:|")
-    for name in sys.argv[1:] or GAMES:
-        for row in rows(name):
-            print("|", " | ".join(row), "|", flush=True)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--all", action="store_true")
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--steps", type=int, help="0 measures the imitation alone")
+    options = parser.parse_args()
+    print("| game | figure | % of it, by seed | from reinforcement | most CPU s |")
+    print("|---|--:|---|--:|--:|")
+    for name, *game in games():
+        named = any(part in name for part in options.names) if options.names else name in SAMPLE
+        if named or options.all:
+            print(row(name, *game, options.seeds, options.steps), flush=True)

@@ -17,7 +17,7 @@ from .parts.adversaries.alternate import Alternate as Alternate
 from .parts.adversaries.change_leader import ChangeLeader as ChangeLeader
 from .parts.adversaries.comb import Comb as Comb
 from .parts.adversaries.lift_leader import LiftLeader as LiftLeader
-from .parts.adversaries.network import TrainedAdversary as TrainedAdversary
+from .parts.adversaries.networks.trained import TrainedAdversary as TrainedAdversary
 from .parts.adversaries.python import Situation as Situation
 from .parts.adversaries.random_point import RandomPoint as RandomPoint
 from .parts.adversaries.report import Report as Report

@@ -1,11 +1,14 @@
 """What several test files share: figures, users' own parts, and a plain game loop."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 import expert_envs as ee
+from expert_envs.experiments.attack.target import Target
+from expert_envs.parts.adversaries.networks.layout import Layout
 from expert_envs.registration import IDS
 
 DATA = Path(__file__).parent / "data"
@@ -138,3 +141,12 @@ GAMES = [
     {"horizon": 3, "seat": "adversary", "learner": "carl"},
     {"horizon": 3, "seat": "adversary", "learner": PlainHedge(10)},
 ]
+
+
+def random_network(env_id, seed=0, **game):
+    """An untrained network for this game, made without torch."""
+    target = Target(env_id, "hedge", game)
+    layout, rng = Layout(target.rules.constraint), np.random.default_rng(seed)
+    sizes = pairwise([layout.observation_size, 64, 64, layout.action_size])
+    layers = [rng.normal(0, inputs**-0.5, (inputs + 1, outputs)) for inputs, outputs in sizes]
+    return ee.TrainedAdversary(layers, False, record=target.record())

@@ -59,7 +59,7 @@ def command(
     foes: list[StoredAdversary] = [searches[-1]]
     if recipe is not None:
         print("The search is done. Training a network; Ctrl-C cuts that short.", file=sys.stderr)
-        foes += _train(env_id, learner, seed=seed, **recipe, **game)
+        foes += _train(env_id, learner, seed=seed, start=searches[-1], **recipe, **game)
     strongest = side_by_side(env_id, learner, foes, game)
     record = max(10, min(PLOTTED_ROUNDS, PLOTTED_CELLS // strongest.record.n_experts))
     if save:

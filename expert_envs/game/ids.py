@@ -24,7 +24,12 @@ from .rules import Rules
 
 N_EXPERTS = 10
 # The arguments that change what a seat is shown, and not the game.
-SHOWN = {"observation": ["losses", "standings"], "render_mode": ["rgb_array", "ansi", "human"]}
+SHOWN = {
+    "observation": ["losses", "standings", "features"],
+    "action": ["means", "scores"],
+    "reward": ["regret", "shaped"],
+    "render_mode": ["rgb_array", "ansi", "human"],
+}
 # The talk's five experts, of which the first, third and fifth are each best somewhere.
 FIVE_EXPERTS = ((0.1, 0.45, 0.35, 0.85, 0.8), (0.8, 0.85, 0.35, 0.45, 0.1))
 

@@ -8,13 +8,16 @@ from gymnasium.spaces import Box
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
+from expert_agents.protocols import LearnerLike
 
+from ..parts.adversaries.networks.observer import OBSERVED, Observer
 from ..parts.adversaries.replay import Replay
-from ..parts.adversaries.seat import Seated
+from ..parts.adversaries.seat import Scoring, Seated
 from .game import Game
 from .ids import SHOWN, make_rules
 from .linking import NOTHING
 from .rules import Rules
+from .shaping import potentials
 
 
 class Seat:
@@ -64,7 +67,8 @@ class LearnerSeat(Seat):
         n, advice = game.rules.n_experts, game.rules.advice
         super().__init__(game, n)
         self.shuffled = game.rules.shuffle_experts
-        self.standings = checks.choice("observation", observation, SHOWN["observation"]) != "losses"
+        checks.choice("observation", observation, ("losses", "standings"))
+        self.standings = observation == "standings"
         space = self._standings_space(0) if self.standings else Box(0, 1, (n,), np.float64)
         if advice is not None:
             low, high = np.full(n, advice.min() - 1), np.full(n, advice.max() + 1)
@@ -112,6 +116,62 @@ class AdversarySeat(Seat):
         return NOTHING, actions
 
 
+class TrainingSeat(AdversarySeat):
+    """The adversary's seat with any of the options that help reinforcement learning."""
+
+    def __init__(self, game: Game, features: bool, scores: bool, shaped: bool) -> None:
+        super().__init__(game)
+        self.features, self.scores, self.shaped = features, scores, shaped
+        self.observer = Observer(game.rules.constraint, game.rules.horizon, game.size)
+        layout = self.observer.layout
+        if features:
+            self.observation_space = Box(-1, 1, (layout.observation_size,), np.float64)
+        if scores:
+            self.action_space = Box(-1, 1, (layout.action_size,), np.float32)
+
+    def observe(self) -> Floats:
+        # Scores are read against the features, so those are worked out even if they are not shown.
+        seen = self.observer.observe(*map(self.game.read, OBSERVED))
+        return seen if self.features else super().observe()
+
+    def step(self, actions: Any, shape: tuple[int, ...]) -> None:
+        game = self.game
+        if self.scores:
+            scores = checks.array("action", actions, shape).reshape(game.size, -1)
+            directions, actions, is_plain = self.observer.read(scores)
+            game.write("memory", np.column_stack([is_plain, directions]))
+            shape = actions.shape
+        before = self._potentials()
+        super().step(actions, shape)
+        game.write("rise", game.read("rise") + self._potentials() - before)
+
+    def _potentials(self) -> Floats | float:
+        game = self.game
+        if not self.shaped:
+            return 0.0
+        return potentials(game.rounds_played, game.rules.horizon, game.read("lags"))
+
+
+def adversary_seat(
+    rules: Rules,
+    size: int,
+    learner: LearnerLike,
+    observation: str = "standings",
+    action: str = "means",
+    reward: str = "regret",
+) -> AdversarySeat:
+    """The seat at `size` new games, whose rules must have been vacated."""
+    features = checks.choice("observation", observation, ("standings", "features")) == "features"
+    scores = checks.choice("action", action, SHOWN["action"]) == "scores"
+    shaped = checks.choice("reward", reward, SHOWN["reward"]) == "shaped"
+    if scores:
+        rules.adversary = Scoring()
+    game = Game.private(rules, size, learner)
+    if features or scores or shaped:
+        return TrainingSeat(game, features, scores, shaped)
+    return AdversarySeat(game)
+
+
 def vacate_adversary(rules: Rules, arguments: dict[str, Any]) -> Rules:
     """Free the adversary's seat in rules that were just made from these arguments."""
     if isinstance(rules.adversary, Replay):
@@ -127,20 +187,22 @@ def take_seat(
     seat: str = "learner",
     learner: Any = None,
     observation: str | None = None,
+    action: str | None = None,
+    reward: str | None = None,
     **arguments: Any,
 ) -> Seat:
     """A seat at `size` new games, from the arguments of `gym.make`."""
     checks.choice("seat", seat, ("learner", "adversary"))
     rules = make_rules(**arguments)
+    options = {"observation": observation, "action": action, "reward": reward}
+    chosen = {name: value for name, value in options.items() if value is not None}
     if seat == "learner":
         if learner is not None:
             raise ValueError(
                 "learner is the opponent in the adversary's seat: pass seat='adversary'"
             )
-        return LearnerSeat(
-            Game.private(rules, size), "losses" if observation is None else observation
-        )
-    if observation is not None:
-        raise ValueError("observation can be chosen only in the learner's seat")
+        if action is not None or reward is not None:
+            raise ValueError("action and reward can be chosen only with seat='adversary'")
+        return LearnerSeat(Game.private(rules, size), **chosen)
     learner = "hedge" if learner is None else learner
-    return AdversarySeat(Game.private(vacate_adversary(rules, arguments), size, learner))
+    return adversary_seat(vacate_adversary(rules, arguments), size, learner, **chosen)

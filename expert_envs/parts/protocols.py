@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from expert_agents.compiled import Floats
+from expert_agents.protocols import SeatPolicy
 
 from .adversaries.adversary import Adversary
 from .adversaries.python import Situation
@@ -22,13 +23,6 @@ class ConvexSet(Protocol):
 
     def furthest(self, direction: Floats, /) -> ArrayLike:
         """A point m of the set at which direction · m is greatest."""
-
-
-class SeatPolicy(Protocol):
-    """A policy in the style of Stable-Baselines3."""
-
-    def predict(self, observation: Any, /, *args: Any, **kwargs: Any) -> Any:
-        """The action for a seat's observation, or a pair of it and the policy's state."""
 
 
 ConstraintLike: TypeAlias = ConvexSet

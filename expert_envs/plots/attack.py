@@ -8,7 +8,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from expert_agents import checks
 
 from ..experiments.simulation import Simulation
-from ..parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, SEARCHED, TRAINED
+from ..parts.adversaries.registry import ADVERSARIES
+from ..parts.adversaries.report import GRID_OPTIMUM, OPTIMUM
 from ..parts.adversaries.storage import StoredAdversary
 from .style import BLACK, BLUE, GREY, ORANGE, figure_of, panels, text
 
@@ -39,13 +40,20 @@ def plot_training(adversary: StoredAdversary, *, ax: Axes | None = None) -> Figu
     ax = panels()[1] if ax is None else ax
     steps, regret, margin = np.array(report.curve).T
     kept = steps == report.kept
-    ax.plot(steps, regret, color=BLUE, label="on the validation seeds")
-    ax.fill_between(steps, regret - margin, regret + margin, color=BLUE, alpha=0.2, linewidth=0)
+    anew = steps > report.settings.get("from_scratch_after", np.inf)
+    for part, colour, label in (
+        (~anew, BLUE, "on the validation seeds"),
+        (anew, BLACK, "from scratch"),
+    ):
+        if part.any():
+            ax.plot(steps[part], regret[part], color=colour, label=label)
+            band = (regret - margin)[part], (regret + margin)[part]
+            ax.fill_between(steps[part], *band, color=colour, alpha=0.2, linewidth=0)
     ax.plot(steps[kept], regret[kept], "o", color=BLUE, label="kept")
     scripts = {
         name: score.regret
         for name, score in report.scores.items()
-        if name not in (SEARCHED, TRAINED)
+        if name.partition(" ")[0] in ADVERSARIES
     }
     if scripts:
         best = max(scripts, key=lambda name: scripts[name])

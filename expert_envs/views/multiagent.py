@@ -36,7 +36,7 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
     def __init__(
         self, env_id: str = "ExpertsBall-v0", render_mode: str | None = None, **arguments: Any
     ) -> None:
-        for name in ("observation", "shuffle_experts"):
+        for name in ("observation", "action", "reward", "shuffle_experts"):
             if arguments.get(name):
                 raise ValueError(f"{name} cannot be chosen when both seats are open")
         game = Game.private(vacate_adversary(rules_for(env_id, **arguments), arguments))

@@ -48,7 +48,7 @@ def test_a_bad_argument_is_named(make, name, value):
         ("ExpertsBall-v0", {"n_experts": 3, "means": [0.1, 0.2]}, "n_experts is 3"),
         ("ExpertsBall-v0", {"noise": "gauss"}, "bernoulli, none, beta, correlated"),
         ("ExpertsBall-v0", {"seat": "adversary", "adversary": "random"}, "seat is taken"),
-        ("ExpertsBall-v0", {"seat": "adversary", "observation": "losses"}, "learner's seat"),
+        ("ExpertsBall-v0", {"seat": "adversary", "observation": "losses"}, "standings, features"),
         ("ExpertsBall-v0", {"seat": "adversary", "learner": CARL(3)}, r"learner.weights.*\(10,\)"),
         ("ExpertsBall-v0", {"seat": "adversary", "learner": "karl"}, "carl, "),
         ("ExpertsBall-v0", {"seat": "adversary", "learner": object()}, "weights, update and reset"),

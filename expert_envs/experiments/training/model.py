@@ -1,4 +1,4 @@
-"""The Stable-Baselines3 side: building a model, its warm start, and reading out its network."""
+"""The Stable-Baselines3 side: building a model, and moving its network in and out."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -11,12 +11,6 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from expert_agents.compiled import Floats
-
-from .recipes import POLICY, Recipe
-
-# The warm start aims at actions of this size, small enough for exploration to overturn.
-AMPLITUDE = 0.5
-FITS, FIT_SIZE, FIT_RATE = 800, 256, 1e-2
 
 
 @contextmanager
@@ -36,11 +30,14 @@ def own_globals() -> Iterator[None]:
         np.random.set_state(numpy)  # noqa: NPY002
 
 
-def make_model(recipe: Recipe, env: Any, seed: int, settings: dict[str, Any]) -> Any:
-    usual: dict[str, Any] = {"gamma": 1.0, "device": "cpu"} | recipe.settings(env.num_envs)
+def make_model(
+    algorithm: type, env: Any, seed: int, usual: dict[str, Any], settings: dict[str, Any]
+) -> Any:
+    """The user's `settings` override the `usual` ones."""
     own = settings.get("policy_kwargs") or {}
-    adam = {} if "optimizer_class" in own else usual.get("policy_kwargs", {})
-    policy = {**POLICY, **adam, **own}
+    policy = usual["policy_kwargs"] | own
+    if "optimizer_class" in own and "optimizer_kwargs" not in own:
+        policy.pop("optimizer_kwargs", None)  # The usual ones are Adam's.
     plain = not (settings.get("use_sde") or "features_extractor_class" in policy)
     if not plain or policy["activation_fn"] is not torch.nn.ReLU:
         raise ValueError(
@@ -49,9 +46,9 @@ def make_model(recipe: Recipe, env: Any, seed: int, settings: dict[str, Any]) ->
         )
     options = usual | settings | {"policy_kwargs": policy}
     try:
-        model = recipe.algorithm("MlpPolicy", env, seed=seed, **options)
+        model = algorithm("MlpPolicy", env, seed=seed, **options)
     except (TypeError, ValueError, AssertionError, RuntimeError) as error:
-        name = recipe.algorithm.__name__
+        name = algorithm.__name__
         raise ValueError(f"algorithm_kwargs do not suit {name}: {error}") from None
     if not (model.verbose or model.tensorboard_log):
         model.set_logger(Logger(None, []))  # The default one leaves a folder behind.
@@ -66,35 +63,19 @@ def actor(model: Any) -> Any:
     return torch.nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net)
 
 
-def imitate(model: Any, positions: np.ndarray, actions: np.ndarray) -> None:
-    """Fit the actor to these actions by least squares."""
-    network = actor(model)
-    inputs, targets = (
-        torch.as_tensor(rows, dtype=torch.float32, device=model.device)
-        for rows in (positions, AMPLITUDE * actions)
-    )
-    optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    for step in range(FITS):
-        optimiser.param_groups[0]["lr"] = FIT_RATE * (1 - step / FITS)
-        batch = torch.randint(len(inputs), (FIT_SIZE,))
-        optimiser.zero_grad()
-        torch.nn.functional.mse_loss(network(inputs[batch]), targets[batch]).backward()
-        optimiser.step()
-
-
-def export_layers(model: Any) -> list[Floats]:
-    """The actor as `TrainedAdversary` holds it."""
-    stacked = (torch.vstack([layer.bias, layer.weight.T]) for layer in _linear_layers(model))
+def export_layers(network: torch.nn.Module) -> list[Floats]:
+    """A network as `TrainedAdversary` holds it."""
+    stacked = (torch.vstack([layer.bias, layer.weight.T]) for layer in linear_layers(network))
     return [layer.detach().cpu().double().numpy() for layer in stacked]
 
 
 def import_layers(model: Any, layers: Sequence[Floats]) -> None:
-    for layer, rows in zip(_linear_layers(model), map(torch.as_tensor, layers), strict=True):
+    for layer, rows in zip(linear_layers(actor(model)), map(torch.as_tensor, layers), strict=True):
         layer.load_state_dict({"bias": rows[0], "weight": rows[1:].T})
 
 
-def _linear_layers(model: Any) -> list[Any]:
-    return [layer for layer in actor(model).modules() if isinstance(layer, torch.nn.Linear)]
+def linear_layers(network: torch.nn.Module) -> list[Any]:
+    return [layer for layer in network.modules() if isinstance(layer, torch.nn.Linear)]
 
 
 class BetweenRollouts(BaseCallback):

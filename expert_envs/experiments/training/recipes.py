@@ -10,43 +10,52 @@ from stable_baselines3.common.utils import LinearSchedule
 
 from expert_agents import checks
 
-POLICY = {"net_arch": [64, 64], "activation_fn": torch.nn.ReLU, "log_std_init": math.log(0.3)}
-
 
 class Recipe(NamedTuple):
-    algorithm: Any
+    algorithm: type
     games: int  #: Played at once, at most.
     steps: int  #: The default budget for a small compiled game.
-    settings: Callable[[int], dict[str, Any]]  #: For so many games at once.
+    #: For so many games at once, and for a network that starts from scratch or that plays well.
+    settings: Callable[[int, bool], dict[str, Any]]
 
 
-def ppo(games: int) -> dict[str, Any]:
-    return {
+def shared(from_scratch: bool, **policy: object) -> dict[str, Any]:
+    network = {"net_arch": [64, 64], "activation_fn": torch.nn.ReLU}
+    exploration = {"log_std_init": math.log(0.5 if from_scratch else 0.15)}
+    return {"gamma": 1.0, "device": "cpu", "policy_kwargs": network | exploration | policy}
+
+
+def falling(rate: float) -> LinearSchedule:
+    return LinearSchedule(rate, rate / 20, 1)
+
+
+def ppo(games: int, from_scratch: bool) -> dict[str, Any]:
+    return shared(from_scratch, optimizer_kwargs={"fused": True, "eps": 1e-5}) | {
         "n_steps": 4096 // games,
         "batch_size": 1024,
-        "n_epochs": 2,
-        "gae_lambda": 0.95,
-        "learning_rate": LinearSchedule(7e-4, 0, 1),
-        "policy_kwargs": {"optimizer_kwargs": {"fused": True, "eps": 1e-5}},
+        "n_epochs": 3 if from_scratch else 2,
+        # A change of leader pays long after the moves that prepare it.
+        "gae_lambda": 0.99 if from_scratch else 0.95,
+        "learning_rate": falling(3e-3 if from_scratch else 1e-3),
     }
 
 
-def a2c(games: int) -> dict[str, Any]:
-    return {
+def a2c(games: int, from_scratch: bool) -> dict[str, Any]:
+    return shared(from_scratch) | {
         "n_steps": 1024 // games,
         "gae_lambda": 0.95,
         "normalize_advantage": True,
-        "learning_rate": LinearSchedule(5e-4, 0, 1),
+        "learning_rate": falling(2e-3 if from_scratch else 5e-4),
     }
 
 
-def sac(games: int) -> dict[str, Any]:
-    return {"buffer_size": 100_000, "learning_starts": 0, "ent_coef": 0.002}
+def sac(games: int, from_scratch: bool) -> dict[str, Any]:
+    return shared(from_scratch) | {"buffer_size": 100_000, "learning_starts": 0, "ent_coef": 0.002}
 
 
 RECIPES = {
-    "ppo": Recipe(PPO, 128, 1_000_000, ppo),
-    "a2c": Recipe(A2C, 128, 1_000_000, a2c),
+    "ppo": Recipe(PPO, 128, 2_000_000, ppo),
+    "a2c": Recipe(A2C, 128, 2_000_000, a2c),
     "sac": Recipe(SAC, 32, 100_000, sac),
 }
 

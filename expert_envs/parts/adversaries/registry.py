@@ -13,7 +13,7 @@ from .alternate import Alternate
 from .change_leader import ChangeLeader
 from .comb import Comb
 from .lift_leader import LiftLeader
-from .python import FunctionAdversary, PolicyAdversary
+from .python import FunctionAdversary
 from .random_point import RandomPoint
 from .split_escape import SplitEscape
 
@@ -46,6 +46,8 @@ def as_adversary(adversary: Any) -> Adversary | FunctionAdversary:
     if isinstance(adversary, Adversary | FunctionAdversary):
         return adversary
     if hasattr(adversary, "predict"):
+        from .policy import PolicyAdversary
+
         return PolicyAdversary(adversary)
     if callable(adversary):
         return FunctionAdversary(adversary)

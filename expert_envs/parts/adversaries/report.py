@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from expert_agents import checks
 
 TRAINED, SEARCHED = "trained", "searched"
+START, FROM_SCRATCH, UNKEPT = "start", "trained from scratch", "best network, not kept"
 OPTIMUM, GRID_OPTIMUM = "exact optimum", "optimum over a grid of moves"
 
 

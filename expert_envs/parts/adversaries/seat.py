@@ -2,10 +2,11 @@
 
 import math
 
-from expert_agents.compiled import Floats, Vector, side_by_side
+from expert_agents.compiled import Floats, Vector, kernel, side_by_side
 from expert_agents.vectors import copy
 
-from .adversary import Adversary, Turn, play_action
+from ..constraints.constraint import Constraint
+from .adversary import Adversary, Turn, play_action, play_direction
 
 
 @side_by_side
@@ -29,3 +30,21 @@ class Seated(Adversary):
     """Stands in for whoever sits in the adversary's seat."""
 
     move = seated
+
+
+@kernel
+def scoring(turn: Turn, plan: Floats, memory: Floats) -> None:
+    if memory[0]:
+        play_action(turn)
+    else:
+        copy(memory[1:], turn.direction)
+        play_direction(turn)
+
+
+class Scoring(Adversary):
+    """Stands in for whoever acts by scores. Its memory holds 1, or else 0 and a direction."""
+
+    move = scoring
+
+    def memory_size(self, constraint: Constraint) -> int:
+        return 1 + constraint.n_experts

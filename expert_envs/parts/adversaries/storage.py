@@ -30,7 +30,8 @@ FORMAT, FORMAT_VERSION = "expert-envs adversary", 2
 MAX_BYTES = 10**8
 #: Each `kind` that a file may name, and its class within this package.
 KINDS = {
-    "ranked network": "network:TrainedAdversary",
+    "network": "networks.trained:TrainedAdversary",
+    "ranked network": "networks.version1.network:RankedAdversary",
     "searched": "searched:SearchedAdversary",
 }
 

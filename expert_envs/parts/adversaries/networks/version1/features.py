@@ -1,4 +1,4 @@
-"""What a network sees of a game, in training and in play alike. All of it lies within ±LIMIT."""
+"""What a version 1 network sees of a game."""
 
 import math
 
@@ -8,7 +8,9 @@ from expert_agents.compiled import Floats, inline, kernel
 from expert_agents.elementary import log
 from expert_agents.vectors import copy
 
-from ..constraints.shape import HIGH, LOW
+from ....constraints.shape import HIGH, LOW
+from ..layers import clip
+from ..layout import index
 from .ranks import (
     CEILING,
     ENDING,
@@ -25,17 +27,10 @@ from .ranks import (
     TIME_LEFT,
     WEIGHT,
     Ranks,
-    index,
     rank,
 )
 
-LIMIT = 3.0
 TINY = 1e-12
-
-
-@inline
-def clip(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)
 
 
 @inline
@@ -56,7 +51,7 @@ def scan(experts: Floats, weights: Floats, gaps: Floats, low: Floats, left: int)
 
 
 @inline
-def deal(ranks: Ranks, weights: Floats, gaps: Floats, extent: Floats, mass: float) -> None:
+def fill_slots(ranks: Ranks, weights: Floats, gaps: Floats, extent: Floats, mass: float) -> None:
     """Give each slot an even share of the weight that is left, and at least one expert.
 
     Its row gets its weight, the weight above it, and its experts' averages.
@@ -103,7 +98,7 @@ def relate(ranks: Ranks, mass: float, unit: float) -> None:
 
 
 @kernel
-def look(
+def observe_ranks(
     ranks: Ranks, experts: Floats, weights: Floats, gaps: Floats, extent: Floats, clock: tuple
 ) -> None:
     """Rank the `experts` and write the observation.
@@ -117,7 +112,7 @@ def look(
     rank(ranks, weights, gaps, extent[LOW], unit)
     runner, mass = scan(ranks.order, weights, gaps, extent[LOW], left)
     ranks.runner[0] = runner
-    deal(ranks, weights, gaps, extent, mass)
+    fill_slots(ranks, weights, gaps, extent, mass)
     relate(ranks, mass, unit)
     whole = ranks.observation[-GAME_FEATURES:]
     whole[TIME_LEFT] = 2.0 * left / horizon - 1.0

@@ -11,13 +11,24 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from support import play
+from support import play, random_network
 
 import expert_envs as ee
 from expert_agents import Hedge
 
 BALL = "ExpertsBall-v0"
 STORED = Path(__file__).with_name("adversary-v1.npz")
+
+
+@pytest.fixture
+def game():
+    return {"means": [0.3, 0.4, 0.5], "radius": 0.2, "horizon": 20}
+
+
+@pytest.fixture
+def foe(game):
+    report = replace(ee.load_adversary(STORED).report, stages={"imitation": 1.5})
+    return replace(random_network(BALL, **game), report=report)
 
 
 @pytest.fixture

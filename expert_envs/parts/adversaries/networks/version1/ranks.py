@@ -1,25 +1,22 @@
-"""How a network steers a game, in training and in play alike.
+"""How a version 1 network moves.
 
-The experts that matter are ranked by weight and dealt into at most `MAX_SLOTS` slots, so
+The experts that matter are ranked by weight and shared out among at most `MAX_SLOTS` slots, so
 that one small network serves any number of experts. The action pushes each slot up or down.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from expert_agents.compiled import Floats, inline, kernel
 from expert_agents.vectors import copy, fill
 
-from ..constraints.constraint import Constraint
-from .adversary import Turn, play_direction
+from ....constraints.constraint import Constraint
+from ...adversary import Turn, play_direction
+from ..layout import experts_in_play, index
 
 MAX_SLOTS = 16
 # An observation is a row of these for each slot, and then the features of the whole game.
 WEIGHT, SIDE, LEAD, GAP, FLOOR, CEILING, RUNNER, SLOT_FEATURES = range(8)
 TIME_LEFT, ENDING, NEARNESS, RUNNER_GAP, RUNNER_WEIGHT, GAME_FEATURES = range(6)
-# Lets an action move a slot that has no weight: barely, or about as hard as any other.
-FEATHER, EVEN = 0.002, 10.0
 # Experts whose weights tie are ranked by their gaps and least means.
 TIE_BREAK = 1e-13
 # A weight, and a gap in units of √t, that together put an expert out of the race.
@@ -39,26 +36,12 @@ class Ranks(NamedTuple):
     rest: Floats
 
 
-def ranked_experts(constraint: Constraint) -> Floats:
-    """The experts whose means can move, and the best of the others."""
-    low, high = constraint.extent
-    chosen = high > low
-    chosen[np.argmin(np.where(chosen, np.inf, low))] = True
-    return np.flatnonzero(chosen).astype(float)
-
-
 def sizes(constraint: Constraint) -> tuple[int, int, int]:
     """The lengths of an observation, of an action, and of the memory that ends with those two."""
-    ranked = len(ranked_experts(constraint))
+    ranked = len(experts_in_play(constraint))
     slots = min(ranked, MAX_SLOTS)
     seen, pushes = SLOT_FEATURES * slots + GAME_FEATURES, slots + 1
     return seen, pushes, 1 + slots + 2 * ranked + constraint.n_experts + seen + pushes
-
-
-@inline
-def index(expert: float) -> np.uint64:
-    """Memory holds floats. This is the quickest way to an index that needs no check of its sign."""
-    return np.uint64(np.int64(expert))
 
 
 @inline
@@ -109,21 +92,23 @@ def rank(ranks: Ranks, weights: Floats, gaps: Floats, low: Floats, unit: float) 
 
 
 @inline
-def steer(turn: Turn, ranks: Ranks, feather: float) -> None:
+def steer(turn: Turn, ranks: Ranks, extra_weight: float) -> None:
     """Play the furthest point in the direction push · w, or pull · (w − 1) for the runner.
 
-    Each slot counts as `feather` heavier than it is.
+    Each slot counts as `extra_weight` heavier than it is.
     """
     fill(turn.direction, 0.0)
     start = 0
     for slot in range(len(ranks.ends)):
         end = int(ranks.ends[slot])
-        members, push, extra = ranks.order[start:end], ranks.action[slot], feather / (end - start)
+        members, push = ranks.order[start:end], ranks.action[slot]
+        extra = extra_weight / (end - start)
         for k in range(len(members)):
             i = index(members[k])
             turn.direction[i] = push * (turn.weights[i] + extra)
         start = end
     runner, pull = index(ranks.runner[0]), ranks.action[-1]
     if pull > 0.0:
-        turn.direction[runner] = pull * (turn.weights[runner] - 1.0 - feather * len(ranks.ends))
+        extra = extra_weight * len(ranks.ends)
+        turn.direction[runner] = pull * (turn.weights[runner] - 1.0 - extra)
     play_direction(turn)
