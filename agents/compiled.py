@@ -1,6 +1,8 @@
 """The decorators that compile kernels, and the words that kernels are written in."""
 
+import sys
 from collections.abc import Callable
+from functools import partial
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -52,7 +54,15 @@ def _compile(function: F, **options: Any) -> F:
     compiled = numba.njit(function, _nrt=False, **options)
     if not numba.config.DISABLE_JIT:
         enable_cache(compiled)
+        # Pickled by name. Numba would send a copy, which has lost its helpers' overloads.
+        compiled.__reduce_ex__ = partial(_by_name, compiled)
     return compiled
+
+
+def _by_name(compiled: Any, protocol: int) -> Any:
+    name = compiled.__qualname__
+    importable = getattr(sys.modules[compiled.__module__], name, None) is compiled
+    return name if importable else compiled.__reduce__()
 
 
 def kernel(function: F) -> F:
@@ -142,4 +152,8 @@ def sum_over_experts(function: F) -> F:
     def choose(*arguments: Any) -> Any:
         return ordered if holds_lanes(arguments[0]) else either
 
+    either.__module__, either.__qualname__ = (
+        function.__module__,
+        function.__qualname__,
+    )  # For pickle.
     return either  # type: ignore[return-value]

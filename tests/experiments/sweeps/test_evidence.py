@@ -20,6 +20,10 @@ LEARNERS = """
 import functools
 import numpy as np
 import their_config
+from their_config import RATE
+from expert_agents import Learner
+from expert_agents.compiled import kernel
+from expert_agents.vectors import normalise, total
 
 @functools.cache
 def cached_rate():
@@ -52,6 +56,14 @@ class Imported(Direct):
 class Late(Direct):
     def rate(self):
         return their_config.RATE if self.rounds > 80 else 0.1
+
+@kernel
+def prod(rounds, scalars, vectors, losses, weights):
+    weights *= 1 - RATE * losses / total(losses + 1)
+    normalise(weights)
+
+class Prod(Learner):
+    rule = prod
 
 def nudge(situation):
     return np.full(3, 0.5 + 1e-6 * their_config.RATE)
@@ -182,7 +194,7 @@ def test_a_worker_plays_the_callers_code_and_files(edit, tmp_path, monkeypatch):
         worker.submit(exec, "import sys; sys.dont_write_bytecode = True; import theirs").result()
         theirs = edit(0.1)
         for sweep in (
-            GAME | {"learners": ["theirs:Direct", theirs.Late, theirs.Direct(3)], "grid": GRID},
+            GAME | {"learners": ["theirs:Prod", theirs.Late, theirs.Direct(3)], "grid": GRID},
             {"env_id": "ExpertsReplay-v0", "learners": "carl", "grid": {"losses": ["losses.csv"]}},
         ):
             pd.testing.assert_frame_equal(ee.sweep(**sweep, executor=worker), ee.sweep(**sweep))
