@@ -66,4 +66,4 @@ def test_the_wheel_is_complete_and_works_without_extras(tmp_path):
     assert "my own agents" in done.stdout and done.stdout.count(str(site)) == 2
     assert "66.630" in done.stdout and (home / "demo.png").is_file()
     assert "expert-envs[rl]" in done.stderr
-    assert list(home.rglob("*.nbi"))
+    assert list(home.rglob("*.nbc"))
