@@ -11,7 +11,16 @@ from .timing import Share
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-GROUPS = ["stepping", "learners", "parts", "forecasting", "training_speed", "startup", "scaling"]
+GROUPS = [
+    "side_by_side",
+    "stepping",
+    "learners",
+    "parts",
+    "forecasting",
+    "training_speed",
+    "startup",
+    "scaling",
+]
 
 
 def describe(ratio, target):

@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 # The plain NumPy learners are the tests' oracle.
-sys.path.append(str(Path(__file__).parents[1] / "tests" / "agents"))
+TESTS = Path(__file__).parents[1] / "tests"
+sys.path += [str(TESTS), str(TESTS / "agents")]
 
 SIZES = (2, 10, 37, 100, 1000, 100_000)
 

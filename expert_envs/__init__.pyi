@@ -1,6 +1,9 @@
 from .experiments.attack.comparison import compare_adversary as compare_adversary
 from .experiments.attack.failure import LearnerError as LearnerError
 from .experiments.attack.search import search_adversary as search_adversary
+from .experiments.contracts.adversary import check_adversary as check_adversary
+from .experiments.contracts.constraint import check_constraint as check_constraint
+from .experiments.contracts.learner import check_learner as check_learner
 from .experiments.diagnose import Diagnosis as Diagnosis
 from .experiments.diagnose import diagnose as diagnose
 from .experiments.exact.minimax import Minimax as Minimax
@@ -12,7 +15,12 @@ from .experiments.simulate import simulate as simulate
 from .experiments.simulation import Simulation as Simulation
 from .experiments.sweeps.sweep import sweep as sweep
 from .experiments.training.train import train_adversary as train_adversary
+from .game.options import GameOptions as GameOptions
 from .parts import bounds as bounds
+from .parts.adversaries.adversary import Adversary as Adversary
+from .parts.adversaries.adversary import Turn as Turn
+from .parts.adversaries.adversary import play_action as play_action
+from .parts.adversaries.adversary import play_direction as play_direction
 from .parts.adversaries.alternate import Alternate as Alternate
 from .parts.adversaries.change_leader import ChangeLeader as ChangeLeader
 from .parts.adversaries.comb import Comb as Comb
@@ -30,13 +38,16 @@ from .parts.constraints.box import IID as IID
 from .parts.constraints.box import Box as Box
 from .parts.constraints.box import Unconstrained as Unconstrained
 from .parts.constraints.by_hardness import with_hardness as with_hardness
+from .parts.constraints.compiled import CompiledConstraint as CompiledConstraint
 from .parts.constraints.constraint import Constraint as Constraint
 from .parts.constraints.gap import Gap as Gap
 from .parts.constraints.hardness import Hardness as Hardness
 from .parts.constraints.mixture import Mixture as Mixture
 from .parts.constraints.polytope import Polytope as Polytope
+from .parts.constraints.shape import spread_action as spread_action
 from .parts.noise import Beta as Beta
 from .parts.noise import Correlated as Correlated
+from .parts.protocols import ConvexSet as ConvexSet
 from .plots.adaptivity import plot_regret_against_n as plot_regret_against_n
 from .plots.adaptivity import plot_spectrum as plot_spectrum
 from .plots.attack import plot_game as plot_game
@@ -49,6 +60,7 @@ from .plots.leaderboard import plot_leaderboard as plot_leaderboard
 from .plots.regret import plot_regret as plot_regret
 from .plots.sweep import plot_sweep as plot_sweep
 from .plots.weights import plot_weights as plot_weights
+from .views.env import ExpertsEnv as ExpertsEnv
 from .views.multiagent import aec_env as aec_env
 from .views.multiagent import parallel_env as parallel_env
 from .views.sb3 import ExpertsVecEnv as ExpertsVecEnv

@@ -41,6 +41,33 @@ class PlainHedge:
         return weights / weights.sum()
 
 
+class BatchedHedge(PlainHedge):
+    """A user's learner of many games at once."""
+
+    def __init__(self, n_experts, n_games):
+        self.n_games = n_games
+        super().__init__(n_experts)
+
+    def reset(self):
+        self.totals, self.rounds = np.zeros((self.n_games, self.n_experts)), 0
+
+    @property
+    def weights(self):
+        eta = np.sqrt(8 * np.log(self.n_experts) / max(self.rounds, 1))
+        weights = np.exp(-eta * (self.totals - self.totals.min(axis=1, keepdims=True)))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+
+class Perturbed(PlainHedge):
+    """A user's randomised learner: Hedge with a random head start for each expert."""
+
+    def __init__(self, n_experts):
+        self.n_experts = n_experts
+
+    def reset(self, rng):
+        self.totals, self.rounds = rng.exponential(size=self.n_experts), 0
+
+
 class Ellipsoid:
     """A user's convex set."""
 

@@ -125,6 +125,35 @@ class AdaHedge(Textbook):
         return weights
 
 
+class FlipFlop(AdaHedge):
+    def start(self):
+        self.gap_sums, self.hedging = [0.0, 0.0], False
+
+    def mix(self):
+        self.summed_gap = self.gap_sums[1] * self.hedging
+        return super().mix()
+
+    def update(self, losses):
+        before = self.mix()[1]
+        self.gaps += losses
+        rise = self.gaps.min()
+        self.gaps -= rise
+        mix_loss = rise + self.mix()[1] - before
+        self.gap_sums[self.hedging] += max(self.weights @ losses - mix_loss, 0)
+        scale = 1.243 if self.hedging else 2.37 / 1.243
+        self.hedging ^= bool(self.gap_sums[self.hedging] > scale * self.gap_sums[not self.hedging])
+        self.weights = self.mix()[0]
+
+
+class TunedHedge(Textbook):
+    def __init__(self, n_experts, horizon):
+        self.eta = math.sqrt(8 * math.log(n_experts) / horizon)
+        super().__init__(n_experts)
+
+    def rule(self, losses):
+        return softmin(self.eta * self.gaps)
+
+
 class AbNormal(Textbook):
     def rule(self, losses):
         scaled = self.gaps / math.sqrt(math.sqrt(2) * self.rounds)
@@ -258,10 +287,12 @@ TEXTBOOK = {
     "coinbetting": CoinBetting,
     "cover": Cover,
     "fixedshare": FixedShare,
+    "flipflop": FlipFlop,
     "ftl": FollowTheLeader,
     "hedge": Hedge,
     "metacare": MetaCARE,
     "mlpol": MLpol,
     "normalhedge": NormalHedge,
     "squint": Squint,
+    "tunedhedge": TunedHedge,
 }
