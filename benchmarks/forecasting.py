@@ -56,7 +56,8 @@ def long_layouts(n_experts: int = 3) -> Iterator[tuple[str, pd.DataFrame]]:
     numbers = np.random.default_rng(0).normal(size=(10**6, n_experts + 1))
     frame = pd.DataFrame(numbers, columns=["y", *(f"model {i}" for i in range(n_experts))])
     yield "one series", frame.assign(ds=pd.date_range("2000", periods=10**6, freq="min"))
-    frame["unique_id"] = np.repeat([f"shop {k}" for k in range(1000)], 1000)
+    # As `read_csv` gives them: the rows of a series share one string.
+    frame["unique_id"] = np.array([f"shop {k}" for k in range(1000)], dtype=object).repeat(1000)
     frame["ds"] = np.tile(pd.date_range("2000", periods=1000), 1000)
     yield "sorted by series", frame
     yield "sorted by date", frame.sort_values("ds", kind="stable", ignore_index=True)

@@ -80,11 +80,11 @@ def combine(
     starts, stops = bounds[:-1], bounds[1:]
     # Some learners need the horizon, so series of one length go together.
     lengths = stops - starts
-    for horizon in [None] if learner is None else np.unique(lengths).tolist():
-        made = None if horizon is None else fresh_learner(learner, n_experts, horizon)
+    for horizon in [0] if learner is None else np.unique(lengths).tolist():
+        made = None if learner is None else fresh_learner(learner, n_experts, horizon)
         combiner = Combiner(
             n_experts, learner=made, loss=loss, quantile=quantile, gradient=gradient, robust=robust
         )
-        alike = slice(None) if horizon is None else lengths == horizon
+        alike = slice(None) if learner is None else lengths == horizon
         combiner._play(table.forecasts, table.outcomes, play, starts[alike], stops[alike])
     return Combination(table, scorer, combiner._label, play)

@@ -151,7 +151,7 @@ class Combiner:
             raise ValueError(f"key {name!r} names no row that waits for its outcome")
         row, played, prediction = self._pending[name]
         value = as_table([row], [_outcome(outcome)], self.loss).outcomes[0]
-        entry(protocol.learn)(*self._step.args, row, value, played, prediction)
+        entry(protocol.learn)(*self._step.args, row, value, played, prediction, False)
         del self._pending[name]
 
     def update(self, forecasts: Row, outcome: float | None) -> float:

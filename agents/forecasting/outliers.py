@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ..compiled import Floats, inline, kernel
-from ..vectors import copy, fill
+from ..vectors import copy, fill, smaller
 from .schedule import Ints
 from .state import CombinerState
 
@@ -77,7 +77,8 @@ def screen(
     for i in range(len(forecasts)):
         size = abs(forecasts[i] - outcome)
         size = size / unit if size > rounding else 0.0
-        largest[i], second[i] = max(largest[i], size), max(second[i], min(largest[i], size))
+        second[i] = -smaller(-second[i], -smaller(largest[i], size))
+        largest[i] = -smaller(-largest[i], -size)
         suspects += largest[i] > FACTOR * second[i]
     if early and suspects:
         typical = typical_size(second, earlier_rows)

@@ -116,7 +116,7 @@ def restart(learning: Learning, state: CombinerState) -> None:
 @kernel
 def predict(state: CombinerState, forecasts: Floats, played: Floats) -> float:
     """Set the weights that are `played` on a row, and return its prediction."""
-    low, high = extremes(forecasts)
+    state.low, state.high = low, high = extremes(forecasts)
     if -low > MAX_VALUE or high > MAX_VALUE:
         return REFUSED
     if low > high:
@@ -134,8 +134,9 @@ def learn(
     outcome: float,
     played: Floats,
     prediction: float,
+    in_hand: bool,
 ) -> int:
-    """Learn from a row that was predicted, perhaps long ago. Returns the verdict on its errors."""
+    """Learn from a row that was predicted, last if `in_hand`. Returns the verdict on its errors."""
     if outcome != outcome or prediction != prediction:
         return ORDINARY
     weights, losses = state.weights, state.losses
@@ -150,7 +151,7 @@ def learn(
 
     state.outcome = outcome
     if state.gradient:
-        low, high = extremes(forecasts)
+        low, high = (state.low, state.high) if in_hand else extremes(forecasts)
         gradient = derivative(learning.python_loss, state, prediction, low, high)
         for i in range(len(losses)):
             losses[i] = gradient * (forecasts[i] - prediction)
@@ -188,7 +189,7 @@ def step(learning: Learning, state: CombinerState, forecasts: Floats, outcome: f
     played = state.played
     prediction = predict(state, forecasts, played)
     if prediction != REFUSED:
-        learn(learning, state, forecasts, outcome, played, prediction)
+        learn(learning, state, forecasts, outcome, played, prediction, True)
     return prediction
 
 
@@ -225,5 +226,5 @@ def run(
             if after_outlier and known_at[k] == known_at[k - 1] and outcomes[t] == outcomes[last]:
                 verdicts[t] = OUTLIER
                 continue
-            row, played = forecasts[t], weights[t]
-            verdicts[t] = learn(learning, state, row, outcomes[t], played, predictions[t])
+            row, played, in_hand = forecasts[t], weights[t], t == predicted[issued - 1]
+            verdicts[t] = learn(learning, state, row, outcomes[t], played, predictions[t], in_hand)

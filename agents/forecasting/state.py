@@ -17,6 +17,8 @@ class CombinerState(State):
 
     # The row in hand. A user's loss is asked about the `points`, and answers in `losses`.
     outcome: Real
+    low: Real  # The least forecast, and the greatest.
+    high: Real
     played: Vector
     points: Vector
     losses: Vector
