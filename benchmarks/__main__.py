@@ -16,6 +16,7 @@ GROUPS = [
     "stepping",
     "learners",
     "parts",
+    "minimax",
     "forecasting",
     "training_speed",
     "startup",

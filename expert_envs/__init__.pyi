@@ -49,10 +49,12 @@ from .parts.noise import Beta as Beta
 from .parts.noise import Correlated as Correlated
 from .parts.protocols import ConvexSet as ConvexSet
 from .plots.adaptivity import plot_regret_against_n as plot_regret_against_n
+from .plots.adaptivity import plot_regret_against_n0 as plot_regret_against_n0
 from .plots.adaptivity import plot_spectrum as plot_spectrum
 from .plots.attack import plot_game as plot_game
 from .plots.attack import plot_training as plot_training
 from .plots.combination import plot_combination as plot_combination
+from .plots.concentration import plot_concentration as plot_concentration
 from .plots.diagnosis import plot_diagnosis as plot_diagnosis
 from .plots.hardness import plot_effective_experts as plot_effective_experts
 from .plots.hardness import plot_staircase as plot_staircase

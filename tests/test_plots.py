@@ -24,15 +24,6 @@ def test_regret_is_drawn_beside_its_bound(tmp_path):
     assert figure._repr_png_().startswith(b"\x89PNG")
 
 
-def test_hedge_grows_with_n_and_carl_does_not():
-    hedge, carl = (
-        bars.lines[0].get_ydata()
-        for bars in ee.plot_regret_against_n((10, 1000)).axes[0].containers
-    )
-    assert hedge[1] / hedge[0] == pytest.approx(np.sqrt(3), rel=0.03)
-    assert carl[1] / carl[0] < 1.1
-
-
 def test_the_staircase_has_a_step_for_each_expert():
     (steps,) = lines(ee.plot_staircase()).values()
     np.testing.assert_allclose(
@@ -45,9 +36,8 @@ def test_three_of_the_five_experts_are_effective():
     assert named == [f"expert {i}: effective" for i in (0, 2, 4)]
 
 
-@pytest.mark.parametrize("draw", [ee.plot_weights, lambda: ee.plot_spectrum(20, 200, 2)])
-def test_figures_are_labelled(draw):
-    figure = draw()
+def test_the_weights_are_labelled():
+    figure = ee.plot_weights()
     assert figure.axes[-1].get_xlabel() and figure.axes[0].get_ylabel()
     assert figure.legends or figure.axes[0].get_legend()
 

@@ -86,12 +86,15 @@ class Induction:
         locate(self.positions, given.copy(), rows, orders)
         return rows, orders.astype(np.intp)
 
-    def solve(self, step: Step, report: Callable[[int], None], kept: Floats | None = None) -> float:
+    def solve(
+        self, step: Step, report: Callable[[int], None], width: int, kept: Floats | None = None
+    ) -> float:
         """Work back from the last round, and return the first position's value.
 
         Args:
             step: Given a round, some of its rows and the next round's values, it writes theirs.
             report: Is told how many positions are done.
+            width: How many numbers `step` works on for each row.
             kept: Where to keep the values of every round, if they are wanted afterwards.
         """
         last_two = np.empty((2, self.sizes[-1]))
@@ -99,11 +102,11 @@ class Induction:
         def values(t: int) -> Floats:
             return last_two[t % 2] if kept is None else kept[self.starts[t] :]
 
-        for block in self._blocks(self.horizon):
+        for block in self._blocks(self.horizon, len(self.lattice.base)):
             best = self.totals(self.horizon, block)[:, self.lattice.counted].min(axis=1)
             values(self.horizon)[block] = self.rows[block] @ self.share - best
         for t in reversed(range(self.horizon)):
-            for block in self._blocks(t):
+            for block in self._blocks(t, width):
                 step(t, block, values(t + 1), values(t)[block])
                 report(self.starts[-1] - self.starts[t + 1] + block.stop)
         return float(values(0)[0])
@@ -116,8 +119,8 @@ class Induction:
         moves = Moves(lattice.outcomes, lattice.steps, actions, lattice.experts, self.starts)
         return moves, self.positions
 
-    def _blocks(self, t: int) -> list[slice]:
-        length = 1 + BLOCK // max(self.lattice.points.shape)
+    def _blocks(self, t: int, width: int) -> list[slice]:
+        length = 1 + BLOCK // width
         return [slice(k, min(k + length, self.sizes[t])) for k in range(0, self.sizes[t], length)]
 
     def totals(self, t: int, block: slice) -> Floats:

@@ -77,12 +77,11 @@ class Lattice:
         return count(0) - (count(1) if any(shifted) else 0)
 
     def check_size(self, horizon: int, max_work: float, cost: float, kept: float = 0) -> None:
-        """Refuse a game whose positions each take `cost` more nanoseconds and `kept` numbers."""
-        moves, n = self.points.shape
+        """Refuse a game whose positions each take `cost` nanoseconds and `kept` numbers."""
         sizes = [as_float(self.size(horizon * k // 32)) for k in range(33)]
         positions = max(np.trapezoid(sizes, dx=horizon / 32), horizon)
-        each = cost + np.count_nonzero(self.chances) + moves * n / 8
-        work = positions * each + 20_000 * horizon + 50 * sizes[-1] * len(self.steps)
+        work = positions * cost + 20_000 * horizon
+        work += sizes[-1] * (50 * len(self.steps) + 2 * len(self.base))
         numbers = positions * (kept + 0.5)
         numbers += sizes[-1] * (
             len(self.steps) * (1 + 2 * bool(kept)) / 2 + 2 * len(self.basis) + 10

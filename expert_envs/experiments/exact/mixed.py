@@ -220,13 +220,14 @@ def solve_mixed(
     """The value against a learner that may follow any of `rivals`, or that plays `weights`."""
     adversary = MixedAdversary(constraint, induction, rivals)
     plan, memory = adversary.plan(constraint, induction.horizon), np.zeros(adversary.scratch_size)
+    points = induction.lattice.points
 
     def step(t: int, rows: slice, later: Floats, values: Floats) -> None:
-        points = induction.lattice.points
         paid = np.empty((len(values), 0)) if weights is None else weights(t, rows) @ points.T
         solve_positions(plan, t, rows.start, paid, memory, values)
 
-    return induction.solve(step, report, plan[int(plan[VALUES]) :]), adversary
+    width = len(points) if weights is None else max(points.shape)
+    return induction.solve(step, report, width, plan[int(plan[VALUES]) :]), adversary
 
 
 def programme_cost(lattice: Lattice, rivals: NDArray[np.intp]) -> float:

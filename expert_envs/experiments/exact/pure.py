@@ -53,7 +53,7 @@ def solve_pure(
             weights(t, rows) @ gains, chances, induction.successors[rows], later, values, chosen
         )
 
-    regret = induction.solve(step, report)
+    regret = induction.solve(step, report, max(gains.shape))
     return regret, ExactAdversary(
         constraint, *induction.tables(constraint), own=[policy.view("f8")]
     )

@@ -42,8 +42,7 @@ def proven_upper(rules: Rules, gaps: Floats, solved: list[Solution], work: float
         gaps, solved = np.zeros_like(gaps), []
     found = [_by_hedge(rules, gaps)]
     if rules.shuffle_experts and hardness_is_quick(rules.constraint):
-        kinds = bounds.carl_headline, bounds.carl_refined, bounds.carl_refined_late
-        least = min(bound(rules.constraint, rules.horizon) for bound in kinds)
+        least = bounds.carl_least(rules.constraint, rules.horizon)
         found.append(Upper(float(least), CARL(rules.n_experts)))
     for solution in [one for one in solved if one.lattice.exact] or _relaxed(rules, gaps, work):
         lead = _leads(rules, *_levels(gaps[~solution.lattice.counted]))[0]

@@ -167,6 +167,7 @@ class _Problem:
 
     def _induction(self, lattice: Lattice, cost: float, kept: int = 0) -> Induction:
         """The positions, if weights that take `cost` nanoseconds and `kept` numbers each fit."""
+        cost += np.count_nonzero(lattice.chances) + lattice.points.size / 8
         if lattice.laws:
             cost, kept = cost + programme_cost(lattice, NO_RIVALS), kept + 1
         lattice.check_size(self.rules.horizon, self.max_work, cost, kept)
