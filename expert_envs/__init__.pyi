@@ -24,6 +24,8 @@ from .parts.adversaries.adversary import play_direction as play_direction
 from .parts.adversaries.alternate import Alternate as Alternate
 from .parts.adversaries.change_leader import ChangeLeader as ChangeLeader
 from .parts.adversaries.comb import Comb as Comb
+from .parts.adversaries.laws import Law as Law
+from .parts.adversaries.laws import SourceLaw as SourceLaw
 from .parts.adversaries.lift_leader import LiftLeader as LiftLeader
 from .parts.adversaries.networks.trained import TrainedAdversary as TrainedAdversary
 from .parts.adversaries.python import Situation as Situation

@@ -38,7 +38,7 @@ GAME_OPTIONS: dict[str, tuple[type, str]] = {
     "constraint": (str, "For Experts-v0: your own set, as module:object."),
     "losses": (Path, "For ExpertsReplay-v0: a CSV or xlsx file of losses."),
     "horizon": (int, "The number of rounds."),
-    "noise": (str, "bernoulli, none, beta or correlated."),
+    "noise": (str, "bernoulli, none, beta, correlated, adversarial, or module:function."),
     "adversary": (str, "A script such as lift_leader or split_escape, a file, or module:object."),
 }
 

@@ -34,6 +34,7 @@ class Board(NamedTuple):
     action: Matrix
     memory: Matrix  # The adversary's.
     work: Matrix  # The constraint's.
+    coupling: Matrix  # The noise's, if it has no kernel of its own.
     scalars: Matrix  # The learner's.
     vectors: Matrices  # The learner's.
     # A user's learner, or one that sees shuffled experts, works on copies. Else these are empty.
@@ -54,7 +55,8 @@ class Setup(NamedTuple):
     check_weights: int  # A Python function that says what is wrong, or 0 to trust the learner.
     begin: int  # A Python function to call when games start, or 0.
     component: int  # A kernel, or 0.
-    noise: int  # A kernel.
+    noise: int  # A kernel, or 0 for the coupling.
+    coupling: Link  # The function, if any, draws the losses before any game moves on.
     noise_parameter: float
     initial_scalars: Floats
     plan: Floats

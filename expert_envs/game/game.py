@@ -22,6 +22,7 @@ from expert_agents.protocols import LearnerLike
 from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
 
 from ..parts.adversaries.adversary import Adversary
+from ..parts.coupling import coupling_size
 from . import batch
 from .board import Blocks, Board, as_lanes, by_rows
 from .hooks import Hooks
@@ -98,7 +99,8 @@ class Game:
         """Whether each round needs the interpreter, so that more threads would not help."""
         setup = self.setup
         links = setup.learner, setup.adversary, setup.furthest, setup.check_point
-        return any(link.function and not link.kernel for link in links)
+        in_python = any(link.function and not link.kernel for link in links)
+        return in_python or bool(setup.coupling.function)
 
     def next_seeds(self) -> Integers:
         """The seed by which each game follows on from its last."""
@@ -169,7 +171,7 @@ class Game:
         self.setup = self._linker.setup(compiled, self.in_python)
         self._may_fail = bool(self._linker.functions)
         self._may_refuse = self.setup.check_point.function or not self.setup.furthest.kernel
-        self._may_refuse |= self.setup.adversary.function
+        self._may_refuse |= self.setup.adversary.function | self.setup.coupling.function
         for name in ("_step", "_observe"):
             vars(self).pop(name, None)
 
@@ -214,6 +216,7 @@ def _row_shapes(rules: Rules, learner: Any) -> dict[str, tuple[int, ...]]:
         "action": (constraint.n_actions,),
         "memory": (adversary.memory_size(constraint) if isinstance(adversary, Adversary) else 0,),
         "work": (constraint.work_size,),
+        "coupling": (0 if type(rules.noise).draw else coupling_size(n),),
         "scalars": (len(learner.initial_scalars) if compiled else 0,),
         "vectors": (learner.n_vectors if compiled else 0, n),
         "learner_weights": (0 if direct else n,),

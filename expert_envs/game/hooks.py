@@ -1,4 +1,4 @@
-"""What kernels call in Python: users' adversaries and constraints, and checks of their parts."""
+"""What kernels call in Python: users' adversaries, constraints and noise, and their checks."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +7,12 @@ import numpy as np
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
-from expert_agents.copies import private_copies
+from expert_agents.copies import private_copies, private_copy
 
+from ..parts.adversaries.laws import Law
 from ..parts.adversaries.python import FunctionAdversary, Situation
+from ..parts.coupling import hand_over
+from ..parts.noise import Adversarial, FunctionNoise
 from . import seeds
 from .board import Blocks
 from .python_learners import locate
@@ -29,6 +32,20 @@ class Question:
     answer: Floats | None = None
 
 
+class GameNoise:
+    """One game's copy of a user's noise. A round that is taken again gets the same draws."""
+
+    def __init__(self, noise: FunctionNoise, key: int) -> None:
+        self.noise, self.rng = private_copy(noise), seeds.generator(key, seeds.NOISE)
+        self.round, self.rng_state = -1, self.rng.bit_generator.state
+
+    def sample(self, played: int, means: Floats) -> Floats:
+        if played == self.round:
+            self.rng.bit_generator.state = self.rng_state
+        self.round, self.rng_state = played, self.rng.bit_generator.state
+        return self.noise.sample(means, self.rng)
+
+
 class Hooks:
     """Each method takes the number of a block. Only `check_weights` meets one of many games."""
 
@@ -38,17 +55,23 @@ class Hooks:
         if isinstance(rules.adversary, FunctionAdversary):
             rules.adversary.check(rules.constraint)
             self.adversaries = private_copies(rules.adversary, blocks.size)
+        self.noises: list[GameNoise] = []
+        if isinstance(noise := rules.noise, FunctionNoise):
+            noise.check(rules.constraint)
+            self.noises = [GameNoise(noise, 0)] * blocks.size
         self.generators: dict[int, np.random.Generator] = {}
         self.questions: dict[int, Question] = {}
         self.members: set[bytes] = set()
 
     def begin(self, _: int) -> None:
-        """Shuffle the experts of each game that has just started, and reset its adversary."""
+        """Shuffle the experts of each game that has just started, and reset its Python parts."""
         board = self.blocks.board
         for k in np.flatnonzero(board.busy & (board.rounds == 0)).tolist():
             if self.rules.shuffle_experts:
                 shuffler = seeds.generator(board.key[k], seeds.SHUFFLE)
                 board.order[k] = shuffler.permutation(self.rules.n_experts)
+            if isinstance(noise := self.rules.noise, FunctionNoise):
+                self.noises[k] = GameNoise(noise, board.key[k])
             if self.adversaries:
                 self.generators[k] = seeds.generator(board.key[k], seeds.ADVERSARY)
                 self.adversaries[k] = self.adversaries[k].restarted(self.rules.adversary)
@@ -74,7 +97,25 @@ class Hooks:
             constraint=self.rules.constraint,
             rng=self.generators[k],
         )
-        board.means[k] = question.answer = self.adversaries[k].choose(situation, board.work[k])
+        answer, drawn = self.adversaries[k].choose(situation, board.work[k]), None
+        if isinstance(answer, Law):
+            drawn, answer = self._draw_from(answer, k), answer.means.clip(0, 1)
+        if isinstance(self.rules.noise, Adversarial):
+            hand_over(board.coupling[k], drawn)
+        board.means[k] = question.answer = answer
+
+    def _draw_from(self, law: Law, k: int) -> Floats:
+        if not isinstance(self.rules.noise, Adversarial):
+            raise ValueError(
+                f"an adversary's Law needs noise='adversarial', not {self.rules.noise!r}"
+            )
+        return self.generators[k].choice(law.outcomes, p=law.probabilities)
+
+    def draw(self, k: int) -> None:
+        """A user's noise finds the means in the place where it leaves the losses."""
+        board, n = self.blocks.board, self.rules.n_experts
+        losses = self.noises[k].sample(int(board.rounds[k]), board.coupling[k, 1 : 1 + n])
+        hand_over(board.coupling[k], losses)
 
     def furthest(self, k: int) -> None:
         board = self.blocks.board

@@ -13,11 +13,13 @@ from expert_agents.jit.layout import signature
 from expert_agents.learner import Learner, any_rule
 
 from ..parts.adversaries.adversary import USERS_MOVE, Adversary, Link, any_move
+from ..parts.adversaries.exact import draws_losses
 from ..parts.adversaries.replay import Replay
 from ..parts.constraints.box import Box
 from ..parts.constraints.compiled import CompiledConstraint
 from ..parts.constraints.shape import any_component, any_locate
-from ..parts.noise import any_noise
+from ..parts.coupling import any_coupling, couple, keep_losses
+from ..parts.noise import Adversarial, any_noise
 from .board import Setup
 from .hooks import Hooks
 from .point_checks import any_point_check, check_by_repeating, check_in_box
@@ -72,7 +74,9 @@ class Linker:
             learner = Link(function=self._function(in_python.learn))
         adversary, plan = self._adversary()
         furthest, place, component = self._constraint()
+        noise, coupling = self._noise()
         shape = rules.constraint.shape(NOTHING)
+        starts_in_python = hooks.adversaries or hooks.noises or rules.shuffle_experts
         return Setup(
             horizon=rules.horizon,
             games=hooks.blocks.size,
@@ -82,9 +86,10 @@ class Linker:
             place=place,
             check_point=self._point_check(),
             check_weights=0 if trusted else self._function(hooks.check_weights),
-            begin=self._function(hooks.begin) if hooks.adversaries or rules.shuffle_experts else 0,
+            begin=self._function(hooks.begin) if starts_in_python else 0,
             component=component,
-            noise=self._kernel(type(rules.noise).draw, any_noise),
+            noise=noise,
+            coupling=coupling,
             noise_parameter=rules.noise.parameter,
             initial_scalars=initial,
             plan=plan,
@@ -101,7 +106,7 @@ class Linker:
         if not is_built_in(move):
             return Link(kernel=address(move, USERS_MOVE)), plan
         one_point = self._is_plain_box() and np.array_equal(*constraint.extent)
-        if one_point and not isinstance(adversary, Replay):
+        if one_point and not (isinstance(adversary, Replay) or draws_losses(adversary)):
             return Link(), plan
         return Link(kernel=self._kernel(move, any_move)), plan
 
@@ -112,6 +117,17 @@ class Linker:
         furthest, place = (self._kernel(locate, any_locate) for locate in kernels[:2])
         component = self._kernel(kernels[2], any_component) if kernels[2:] else 0
         return Link(kernel=furthest), Link(kernel=place), component
+
+    def _noise(self) -> tuple[int, Link]:
+        noise = self.rules.noise
+        if draws_losses(self.rules.adversary):
+            if not isinstance(noise, Adversarial):
+                raise ValueError(f"adversary was solved for noise='adversarial', not {noise!r}")
+            return self._kernel(keep_losses, any_noise), Link()
+        if draw := type(noise).draw:
+            return self._kernel(draw, any_noise), Link()
+        function = self._function(self.hooks.draw) if self.hooks.noises else 0
+        return 0, Link(self._kernel(couple, any_coupling), function)
 
     def _point_check(self) -> Link:
         if not needs_point_check(self.rules):

@@ -3,6 +3,8 @@
 Each kernel is written for one game, and is also compiled for a block of games side by side.
 """
 
+from numba import njit
+
 from expert_agents.checks import LEAST_WEIGHT, WEIGHT_SLACK
 from expert_agents.compiled import Vector, all_games, kernel, side_by_side
 from expert_agents.jit.calls import call_python
@@ -12,6 +14,7 @@ from expert_agents.vectors import add_losses, copy, dot, fill, total, within
 
 from ..parts.adversaries.adversary import Turn, call_move
 from ..parts.constraints.shape import LOW, Shape, call_component
+from ..parts.coupling import call_coupling
 from ..parts.draws import subkey, uniform
 from ..parts.noise import call_noise
 from ..parts.selection import read_probabilities
@@ -25,10 +28,13 @@ ADVERSARY, COMPONENT, NOISE, USES = 0, 1, 2, 3
 @side_by_side
 def play_round(setup: Setup, board: Board) -> None:
     """Play a round of each block, or restart it if it is over."""
-    # Every adversary moves before any game changes, since a user's may be refused.
+    # Every adversary moves before any game changes, since a user's point or noise may be refused.
     for b in range(len(board.rounds)):
         if board.rounds[b] < setup.horizon:
             choose_means(setup, board, b)
+            if setup.coupling.function:
+                copy(drawn_means(setup, board, b), board.coupling[b, 1:])
+                call_python(setup.coupling.function, b)
     restarted = False
     for b in range(len(board.rounds)):
         if board.rounds[b] < setup.horizon:
@@ -75,13 +81,12 @@ def choose_means(setup: Setup, board: Board, b: int) -> None:
 @side_by_side
 def settle(setup: Setup, board: Board, b: int) -> None:
     """The losses are drawn, the learner pays, and a built-in learner updates its weights."""
-    means, losses, weights = board.means[b], board.losses[b], board.weights[b]
-    if setup.component:
-        shape = Shape(setup.shape_scalars, setup.shape_table, board.work[b])
-        draw, component = uniform(key_for(board, b, COMPONENT), 0), board.direction[b]
-        call_component(setup.component, (shape, draw, means, component))
-        means = component
-    call_noise(setup.noise, (setup.noise_parameter, key_for(board, b, NOISE), means, losses))
+    key, losses, weights = key_for(board, b, NOISE), board.losses[b], board.weights[b]
+    means = drawn_means(setup, board, b)
+    if setup.noise:
+        call_noise(setup.noise, (setup.noise_parameter, key, means, losses))
+    else:
+        call_coupling(setup.coupling.kernel, (key, means, board.lags[b], losses, board.coupling[b]))
     paid, best = dot(weights, losses), add_losses(board.lags[b], losses)
     board.rise[b] = paid - best
     board.regret[b] += paid - best
@@ -90,6 +95,18 @@ def settle(setup: Setup, board: Board, b: int) -> None:
     if setup.learner.kernel and not board.learner_weights.size:
         arguments = (board.rounds[b], board.scalars[b], board.vectors[b], losses, weights)
         call_rule(setup.learner.kernel, arguments)
+
+
+@njit(inline="always")  # A kernel of its own could not return a view.
+def drawn_means(setup: Setup, board: Board, b: int) -> Vector:
+    """The means that the noise acts on: the point's own, or those of one of its components."""
+    means = board.means[b]
+    if setup.component:
+        shape = Shape(setup.shape_scalars, setup.shape_table, board.work[b])
+        draw, component = uniform(key_for(board, b, COMPONENT), 0), board.direction[b]
+        call_component(setup.component, (shape, draw, means, component))
+        means = component
+    return means
 
 
 @side_by_side
@@ -104,7 +121,7 @@ def clear(setup: Setup, board: Board, b: int) -> None:
     board.regret[b] = board.rise[b] = board.best[b] = 0.0
     for row in (board.lags[b], board.means[b], board.losses[b], board.memory[b]):
         fill(row, 0.0)
-    for row in (board.direction[b], board.action[b]):
+    for row in (board.direction[b], board.action[b], board.coupling[b]):
         fill(row, 0.0)
     for row in (board.weights[b], board.learner_weights[b]):
         fill(row, 1.0 / board.weights.shape[1])

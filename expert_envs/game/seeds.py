@@ -7,7 +7,7 @@ from expert_agents.jit.layout import Integers
 
 MAX_SEED = 2**128
 # A game has a generator for each use.
-SHUFFLE, ADVERSARY, LEARNER = range(3)
+SHUFFLE, ADVERSARY, LEARNER, NOISE = range(4)
 
 
 def consecutive_seeds(seed: int, count: int) -> Integers:

@@ -1,21 +1,29 @@
 """Noise models. Each turns a mean vector into a draw of losses in [0, 1] with exactly that mean."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from expert_agents import checks
-from expert_agents.compiled import Kernel, Real, Vector, any_game, side_by_side, where
+from expert_agents.compiled import Floats, Kernel, Real, Vector, any_game, side_by_side, where
+from expert_agents.copies import private_copy
 from expert_agents.elementary import exp, log
 from expert_agents.jit.calls import caller
 from expert_agents.jit.layout import Key
 from expert_agents.vectors import copy, fill
 
+from .constraints.constraint import Constraint
 from .draws import subkey, uniform
 
 REJECTED = -1.0
 # Beta draws are tried again in groups of this many experts.
 GROUP = 16
+# A user's function is tried on this many draws, and may miss by this many standard errors.
+TRIALS, ERRORS = 2000, 6
 
 
 def any_noise(parameter: float, key: Key, means: Vector, losses: Vector) -> None:
@@ -74,9 +82,12 @@ def beta(concentration: float, key: Key, means: Vector, losses: Vector) -> None:
 
 
 class Noise:
-    """A kernel `draw(parameter, key, means, losses)`, and its parameter."""
+    """A kernel `draw(parameter, key, means, losses)`, and its parameter.
 
-    draw: ClassVar[Kernel]
+    A noise with no such kernel goes through `coupling.couple`.
+    """
+
+    draw: ClassVar[Kernel | None] = None
 
     @property
     def parameter(self) -> float:
@@ -151,10 +162,62 @@ class Correlated(Noise):
         return float(self.correlation)
 
 
-NOISES = {"bernoulli": Bernoulli, "none": NoNoise, "beta": Beta, "correlated": Correlated}
-#: A name in `NOISES`, or a noise with its setting.
-NoiseLike: TypeAlias = str | Noise
+@dataclass(frozen=True)
+class Adversarial(Noise):
+    """The adversary chooses the whole law. If it gives only means, the losses are opposed."""
+
+
+@dataclass(frozen=True, repr=False)
+class FunctionNoise(Noise):
+    """A user's function from the means and a generator to a draw of the losses."""
+
+    function: Callable[[Floats, np.random.Generator], ArrayLike]
+
+    def sample(self, means: Floats, rng: np.random.Generator) -> Floats:
+        return checks.array(
+            "the noise's losses", self.function(means.copy(), rng), means.shape, 0, 1
+        )
+
+    def check(self, constraint: Constraint) -> None:
+        """Refuse a function whose draws plainly miss the means of some points of the constraint."""
+        for sign in (-1.0, 1.0):
+            private_copy(self)._check_at(constraint._furthest(np.full(constraint.n_experts, sign)))
+        private_copy(self)._check_at(constraint.place(np.full(constraint.n_actions, 0.25)))
+
+    def _check_at(self, means: Floats) -> None:
+        rng, trials = np.random.default_rng(0), max(min(TRIALS, 10**7 // len(means)), 50)
+        # No variable in [0, 1] varies more than a coin with its mean.
+        slack = ERRORS * np.sqrt(means * (1 - means) / trials) + ERRORS**2 / (3 * trials)
+        found = sum(self.sample(means, rng) for _ in range(trials)) / trials
+        if (wrong := np.abs(found - means) > slack).any():
+            i = wrong.argmax()
+            raise ValueError(
+                f"noise must keep the means, but at mean {means[i]:.3g} expert {i}'s losses "
+                f"average {found[i]:.3g} over {trials} draws"
+            )
+
+    def __repr__(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+
+NOISES: dict[str, type[Noise]] = {
+    "bernoulli": Bernoulli,
+    "none": NoNoise,
+    "beta": Beta,
+    "correlated": Correlated,
+    "adversarial": Adversarial,
+}
+#: A name in `NOISES`, a noise with its setting, or a function `(means, rng)` or its `module:name`.
+NoiseLike: TypeAlias = str | Noise | Callable[[Floats, np.random.Generator], ArrayLike]
 
 
 def as_noise(noise: NoiseLike) -> Noise:
-    return noise if isinstance(noise, Noise) else NOISES[checks.choice("noise", noise, NOISES)]()
+    if isinstance(noise, str) and ":" in noise:
+        noise = checks.imported("noise", noise)
+    if isinstance(noise, type):
+        noise = noise()
+    if isinstance(noise, Noise):
+        return noise
+    if callable(noise):
+        return FunctionNoise(noise)
+    return NOISES[checks.choice("noise", noise, NOISES)]()

@@ -148,7 +148,7 @@ class Search:
     def _solve(self) -> bool:
         """Make any quick exact solution a finalist. True if nothing can beat it."""
         target = self.target
-        if target.solution is None:
+        if target.solution is None or target.solution.adversary.draws_losses:
             return False
         solved = Solved.of(target.solution.adversary, target.rules.constraint, target.horizon)
         if sum(array.nbytes for array in vars(solved).values()) > MAX_BYTES / 2:

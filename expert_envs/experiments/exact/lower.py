@@ -21,7 +21,7 @@ from ...parts.constraints.ball import Ball, ContaminationBall
 from ...parts.constraints.box import Box
 from ...parts.constraints.compiled import CompiledConstraint
 from ...parts.constraints.mixture import Mixture
-from ...parts.noise import Bernoulli, NoNoise
+from ...parts.noise import Bernoulli, FunctionNoise, NoNoise
 from ..simulate import simulate
 from ..simulation import half_width
 from .oblivious import Lottery, Pairs
@@ -57,6 +57,8 @@ def sampled_lower(rules: Rules, gaps: Floats, work: float, seed: int) -> list[Lo
     # Leaving experts out can only lower the bound, so only those with a hope are simulated.
     near = np.sort(np.argsort(gaps, kind="stable")[:MOST_EXPERTS])
     near = near[gaps[near] ** 2 * rules.horizon < HOPELESS]
+    if isinstance(rules.noise, FunctionNoise):  # It may count on having them all.
+        near = np.arange(rules.n_experts)
     part = copy.copy(rules)
     if isinstance(whole := rules.constraint, ContaminationBall):
         part.constraint = Ball(whole.means[near], whole.radius, whole.metric)
@@ -97,6 +99,7 @@ class _Playing:
         sources = constraint.n_actions if isinstance(constraint, Mixture) else 0
         each = 80 + (15 + sources / 4) * constraint.n_experts
         each += 0 if isinstance(constraint, CompiledConstraint) else 30_000
+        each += 15_000 if isinstance(self.rules.noise, FunctionNoise) else 0
         return min(int(work / each / self.rules.horizon), MOST_RUNS)
 
     def samples(self, candidate: Candidate, runs: int, seed: int) -> Floats:

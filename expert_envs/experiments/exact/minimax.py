@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from expert_agents.compiled import Floats
 from expert_agents.policy import Policy
 
 from ...game.ids import rules_for
+from ...game.options import GameOptions
 from ...game.rules import Rules
 from ...game.seats import vacate_adversary
 from ...parts.adversaries.adversary import Adversary
@@ -64,7 +65,7 @@ def minimax(
     max_work: float = 1e11,
     seed: int = 0,
     progress: Progress = True,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> Minimax:
     """The least worst-case expected regret of a learner that knows the game and its horizon.
 
@@ -93,7 +94,7 @@ def minimax(
         (False, 13, 15)
     """
     max_work, seed = checks.positive("max_work", max_work), checks.count("seed", seed, 2**62, 0)
-    rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
+    rules = vacate_adversary(rules_for(env_id, **env_kwargs), dict(env_kwargs))
     work = max(min(max_work, BRACKET_WORK), BRACKET_SHARE * max_work)
     gaps, solved = known_gaps(rules), []
     with suppress(Unsolvable):

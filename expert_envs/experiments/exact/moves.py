@@ -12,7 +12,7 @@ from ...game.rules import Rules
 from ...parts.constraints.ball import ContaminationBall
 from ...parts.constraints.box import Box
 from ...parts.constraints.mixture import Mixture
-from ...parts.noise import Bernoulli, Correlated, NoNoise
+from ...parts.noise import Adversarial, Bernoulli, Correlated, NoNoise
 from .lattice import Lattice, TooLarge, Unsolvable, as_float
 from .vertices import MAX_DIMENSIONS, find_vertices
 
@@ -61,20 +61,23 @@ class _Builder:
         self.is_box, self.convex = isinstance(self.constraint, Box), counted is not None
         self.resolution = resolution or (1 if self.is_box else 4)
         self.counted = np.ones(self.n, bool) if counted is None else counted
+        self.correlation = self.noise.correlation if isinstance(self.noise, Correlated) else 0.0
         self.low, self.high = self.constraint.extent
         certain = isinstance(self.noise, NoNoise) | (self.low % 1 == 0)
         self.free = np.flatnonzero(self.counted & ~((self.low == self.high) & certain))
 
     def build(self) -> Lattice:
         constraint, noise = self.constraint, self.noise
-        laws = type(noise).__name__ == "Adversarial"
+        laws = isinstance(noise, Adversarial)
         if isinstance(constraint, Mixture) and not laws:
             sources = constraint.sources
             if isinstance(noise, NoNoise) or not (sources[:, self.counted] % 1).any():
                 return self._source_counts(sources)
         if not len(self.free):
             return self._source_counts(constraint._furthest(-np.ones(self.n))[None])
-        if not (laws or isinstance(noise, Bernoulli | Correlated | NoNoise)):
+        # At the corners of the whole box there is no noise, and for the value they are enough.
+        cornered = self.convex and self._is_whole()
+        if not (laws or cornered or isinstance(noise, Bernoulli | Correlated | NoNoise)):
             raise Unsolvable(
                 f"a solution needs finitely many outcomes, and noise {noise!r} has not"
             )
@@ -90,7 +93,7 @@ class _Builder:
             ].ravel()
         self.free, self.groups = self.free[kinds.argsort(kind="stable")], np.sort(kinds) + 0.0
         self.axes = (self.free[:, None] == np.arange(self.n)).astype(float)
-        if laws:
+        if laws and not self._is_whole():
             return self._laws()
         if not isinstance(noise, NoNoise):
             return self._coins()
@@ -144,7 +147,7 @@ class _Builder:
         """
         constraint, low, high, free = self.constraint, self.low, self.high, self.free
         exact = isinstance(constraint, Mixture) or np.array_equal(low[free], high[free])
-        exact |= self.is_box and (self.noise.parameter == 0 or self._is_whole())
+        exact |= (self.is_box and not self.correlation) or self._is_whole()
         if exact:
             points = self._vertices()[0]
         else:
@@ -183,7 +186,7 @@ class _Builder:
 
     def _is_whole(self) -> bool:
         """Whether every corner is one outcome, so that their mixtures are all the laws."""
-        return bool((self.high - self.low)[self.free].min() == 1)
+        return self.is_box and bool((self.high - self.low)[self.free].min() == 1)
 
     def _fixed_losses(self) -> Floats:
         return np.where(self.axes.any(axis=0), 0, self.low)
@@ -212,7 +215,7 @@ class _Builder:
 
     def _chances(self, means: Floats) -> Floats:
         """The probability of each outcome of 0s and 1s, for each row of means."""
-        independent = np.ones((len(means), 1))
+        independent, correlation = np.ones((len(means), 1)), self.correlation
         # One uniform draw gives the outcome when it is below every mean that lost, and no other.
         ceiling, floor = independent, 0 * independent
 
@@ -221,10 +224,9 @@ class _Builder:
 
         for mean in means.T[self.free, :, None]:
             independent = both(independent * (1 - mean), independent * mean)
-            if self.noise.parameter:
+            if correlation:
                 ceiling = both(ceiling, np.minimum(ceiling, mean))
                 floor = both(np.maximum(floor, mean), floor)
-        correlation = self.noise.parameter
         return (1 - correlation) * independent + correlation * np.maximum(ceiling - floor, 0)
 
     def _cube(self, resolution: int) -> Floats:

@@ -11,7 +11,6 @@ from expert_agents import checks
 from expert_agents.compiled import Floats, address, kernel
 from expert_agents.copies import private_copy
 from expert_agents.learner import RULE, Learner, call_rule, is_compiled
-from expert_agents.registry import checked_weights
 
 from ...parts.draws import subkey
 
@@ -76,14 +75,14 @@ class PythonStates:
 
     def __init__(self, learner: Any, n_experts: int) -> None:
         self.learners, self.n_experts = [learner], n_experts
-        self.size = 100 + 3 * n_experts
-        self.cost = 25_000 + 10 * self.size
+        self.size = len(repr(_contents(learner))) // 2
+        self.cost = 20_000 + 30 * self.size
 
     def keep(self, rows: Integers) -> None:
         self.learners = [self.learners[k] for k in rows]
 
     def update(self, rounds: int, parents: Integers, losses: Floats) -> None:
-        self.learners = [private_copy(self.learners[k]) for k in parents]
+        self.learners = [_copy(self.learners[k]) for k in parents]
         for learner, row in zip(self.learners, losses, strict=True):
             learner.update(row)
 
@@ -94,11 +93,7 @@ class PythonStates:
 
     def keys(self) -> Integers:
         known: dict[Hashable, int] = {}
-        try:
-            keys = [known.setdefault(_frozen(one), len(known)) for one in self.learners]
-        except (RecursionError, TypeError):  # States that cannot be read are not known to agree.
-            return np.arange(len(self.learners))
-        return np.array(keys)
+        return np.array([known.setdefault(_contents(one), len(known)) for one in self.learners])
 
 
 def first_state(learner: Any, n_experts: int) -> CompiledStates | PythonStates:
@@ -108,9 +103,23 @@ def first_state(learner: Any, n_experts: int) -> CompiledStates | PythonStates:
 def _probabilities(rows: Floats) -> Floats:
     """Weights checked and scaled as a game does it."""
     worst = np.argmax(np.abs(rows.sum(axis=1) - 1) + (rows.min(axis=1) < -1e-9))
-    checked_weights(types.SimpleNamespace(weights=rows[worst]), rows.shape[1])
+    checks.distribution("learner.weights", rows[worst], rows.shape[1])
     rows = rows.clip(0)
     return rows / rows.sum(axis=1, keepdims=True)
+
+
+def _copy(learner: Any) -> Any:
+    try:
+        return copy.deepcopy(learner)
+    except (TypeError, RuntimeError):  # It holds a trained model or a file, which takes more care.
+        return private_copy(learner)
+
+
+def _contents(learner: Any) -> Hashable:
+    try:
+        return _frozen(learner)
+    except (RecursionError, TypeError):  # A state that cannot be read is like no other.
+        return object()
 
 
 def _frozen(value: Any) -> Hashable:

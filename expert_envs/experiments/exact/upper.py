@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from expert_agents import CARL
+from expert_agents import CARL, Hedge
 from expert_agents.compiled import Floats
 from expert_agents.policy import Policy
 
@@ -20,12 +20,12 @@ from ...game.rules import Rules
 from ...parts import bounds
 from ...parts.constraints.box import Box
 from ...parts.constraints.hardness import TOLERANCE
-from ...parts.noise import Bernoulli, NoNoise
+from ...parts.noise import Adversarial, Bernoulli
 from .lattice import Unsolvable
 from .learner import MinimaxLearner
 from .reach import draws_component, emits_means, hardness_is_quick, loss_range
 from .solution import Solution, solve
-from .subset import BarringHedge, Restricted
+from .subset import Restricted
 
 # The gaps are rounded down to this many levels at most.
 LEVELS = 64
@@ -75,7 +75,7 @@ def _by_hedge(rules: Rules, gaps: Floats) -> Upper:
         options.append((spread * regret + lead, edge, eta / max(spread, TOLERANCE)))
     regret, edge, eta = min(options)
     chosen = gaps < edge
-    hedge = BarringHedge(chosen[chosen], eta)
+    hedge = Hedge(int(chosen.sum()), eta=eta)
     return Upper(float(regret), hedge if chosen.all() else Restricted(hedge, chosen))
 
 
@@ -105,13 +105,10 @@ def _relaxed(rules: Rules, gaps: Floats, work: float) -> Iterator[Solution]:
     """The solution of a wider game that can be solved exactly: the box around the constraint."""
     wider = copy.copy(rules)
     low, high = rules.constraint.extent
-    independent = isinstance(rules.noise, Bernoulli) and not draws_component(rules)
-    if emits_means(rules):
-        wider.noise = NoNoise()
-    elif not independent:
-        low, high, wider.noise = np.floor(low), np.ceil(high), Bernoulli()
     if rules.shuffle_experts:
         low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
+    if not emits_means(rules) and (draws_component(rules) or rules.noise != Bernoulli()):
+        wider.noise = Adversarial()
     wider.constraint = Box(low, high)
     for counted in (np.isfinite(gaps), gaps <= TOLERANCE):
         with suppress(Unsolvable):

@@ -1,24 +1,27 @@
 """The highest expected regret that a constraint can force on a learner."""
 
-import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from expert_agents import checks
+from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.copies import private_copy
+from expert_agents.protocols import LearnerLike
 from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
+from ...game.options import GameOptions
 from ...game.seats import vacate_adversary
 from ...parts.adversaries.exact import ExactAdversary
-from ..progress import progress_bar
+from ..progress import Progress, progress_bar
 from ..simulate import simulate
-from .declared import DeclaredWeights, is_built_in
+from ..simulation import Simulation
+from .declared import DeclaredWeights, is_trusted
 from .induction import Induction
 from .lattice import Lattice, TooLarge
 from .learner import MinimaxLearner
@@ -53,12 +56,12 @@ class WorstCase:
 
 def worst_case(
     env_id: str,
-    learner: Any,
+    learner: LearnerLike,
     *,
     resolution: int | None = None,
     max_work: float = 1e11,
-    progress: bool = True,
-    **env_kwargs: Any,
+    progress: Progress = True,
+    **env_kwargs: Unpack[GameOptions],
 ) -> WorstCase:
     """Solve a small game by dynamic programming over the summed losses.
 
@@ -69,7 +72,14 @@ def worst_case(
             tried at `resolution` + 1 levels. By default 1 on a box, and 4 elsewhere.
         max_work: A game estimated to take more nanoseconds than this is refused at once.
         progress: Whether a long wait shows a bar on a terminal.
-        **env_kwargs: As for `gym.make`.
+        **env_kwargs: As for `gym.make`, without `adversary`.
+
+    Returns:
+        The regret, whether it is exact, and the adversary that forces it.
+
+    Raises:
+        ValueError: If the game is too large, its noise has endless outcomes, or the learner draws
+            random numbers or remembers more than the sums. The message says which.
 
     Examples:
         >>> best = worst_case("ExpertsAdversarial-v0", "hedge", n_experts=2, horizon=100)
@@ -79,7 +89,7 @@ def worst_case(
     if resolution is not None:
         resolution = checks.count("resolution", resolution, MAX_OUTCOMES)
     max_work = checks.positive("max_work", max_work)
-    return _Problem(env_id, learner, resolution, max_work, progress, env_kwargs).solve()
+    return _Problem(env_id, learner, resolution, max_work, progress, dict(env_kwargs)).solve()
 
 
 class _Problem:
@@ -88,10 +98,10 @@ class _Problem:
     def __init__(
         self,
         env_id: str,
-        learner: Any,
+        learner: LearnerLike,
         resolution: int | None,
         max_work: float,
-        progress: bool,
+        progress: Progress,
         env_kwargs: dict[str, Any],
     ) -> None:
         self.env_id, self.env_kwargs, self.given = env_id, env_kwargs, learner
@@ -100,9 +110,9 @@ class _Problem:
         self.learner = fresh_learner(learner, self.rules.n_experts, self.rules.horizon)
 
     def solve(self) -> WorstCase:
-        if "rng" in inspect.signature(self.learner.reset).parameters:
+        if is_randomised(self.learner):
             raise self._refusal("it draws random numbers, so the losses do not fix its weights")
-        if is_built_in(self.learner):
+        if is_trusted(self.learner):
             return self._declared()
         if type(self.learner) is MinimaxLearner and self.learner.solution.solves(self.rules):
             return self._minimax(self.learner)
@@ -155,6 +165,7 @@ class _Problem:
             return best
         runs = REPLAYS if lattice.random or self.rules.shuffle_experts else 1
         played = self._replay(best, runs=runs, history=True)
+        assert played.losses is not None and played.weights is not None
         weights.check_play(played.losses, played.weights)
         return replace(best, exact=best.exact and proven)
 
@@ -183,7 +194,7 @@ class _Problem:
                 regret, adversary = solve_pure(constraint, induction, report, weights)
         return WorstCase(regret, induction.lattice.exact, adversary, positions)
 
-    def _replay(self, best: WorstCase, **options: Any) -> Any:
+    def _replay(self, best: WorstCase, **options: Any) -> Simulation:
         game = self.env_kwargs | {"adversary": best.adversary}
         return simulate(self.env_id, self.given, progress=False, **options, **game)
 
@@ -196,7 +207,7 @@ class _Problem:
             )
             for earlier in range(found.rounds):
                 learner.update((totals - earlier).clip(0, 1))
-            if np.abs(learner.weights - weights).max() > 1000 * TOLERANCE:
+            if np.abs(weights - np.asarray(learner.weights)).max() > 1000 * TOLERANCE:
                 sums = np.array2string(totals, threshold=12, separator=", ")
                 raise self._refusal(
                     "its state is more than the summed losses and the round: two histories of "

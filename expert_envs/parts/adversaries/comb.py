@@ -75,11 +75,3 @@ class Comb(Adversary):
 
     def memory_size(self, constraint: Constraint) -> int:
         return 2 * constraint.n_experts
-
-    def __repr__(self) -> str:
-        chances = (
-            self.chances
-            if self.chances is None
-            else np.array2string(self.chances, threshold=6, precision=3, separator=", ")
-        )
-        return f"Comb(chances={chances}, together={self.together})"

@@ -97,6 +97,8 @@ class ExactAdversary(Adversary):
     """Made by `worst_case` or `minimax`, for one constraint and horizon. It faces any learner."""
 
     move = exact
+    #: Whether it draws the losses from a law of its own, and leaves them in `turn.losses`.
+    draws_losses = False
 
     def __init__(
         self, constraint: Constraint, moves: Moves, positions: Positions, own: Sequence[ArrayLike]
@@ -115,3 +117,7 @@ class ExactAdversary(Adversary):
 
     def memory_size(self, constraint: Constraint) -> int:
         return 3 * self._width
+
+
+def draws_losses(adversary: object) -> bool:
+    return isinstance(adversary, ExactAdversary) and adversary.draws_losses

@@ -9,6 +9,8 @@ from expert_agents.compiled import Floats
 from expert_agents.copies import private_copy
 
 from ..constraints.constraint import Constraint
+from ..constraints.mixture import Mixture
+from .laws import Law, SourceLaw
 from .seat import write_observation
 
 
@@ -35,7 +37,7 @@ class Situation:
 
 
 class FunctionAdversary:
-    """A callable from a `Situation` to a point of the constraint."""
+    """A callable from a `Situation` to a point of the constraint, a `Law` or a `SourceLaw`."""
 
     def __init__(self, function: Any) -> None:
         self.function = function
@@ -50,9 +52,21 @@ class FunctionAdversary:
     def check(self, constraint: Constraint) -> None:
         """Refuse a game that is known not to fit."""
 
-    def choose(self, situation: Situation, work: Floats) -> Floats:
-        name = f"the adversary's point in round {situation.round + 1}"
-        return situation.constraint._adopt(name, self.function(situation), work)
+    def choose(self, situation: Situation, work: Floats) -> Floats | Law:
+        """The round's point, or a law whose means are one."""
+        answer, constraint = self.function(situation), situation.constraint
+        when = f"in round {situation.round + 1}"
+        if isinstance(answer, Law):
+            constraint._adopt(f"the mean of the adversary's law {when}", answer.means, work)
+            return answer
+        if isinstance(answer, SourceLaw):
+            if not isinstance(constraint, Mixture):
+                raise ValueError(
+                    f"the adversary gave a SourceLaw, but {constraint!r} has no sources"
+                )
+            name = f"the adversary's source probabilities {when}"
+            return constraint._place(checks.shaped(name, answer.probabilities, work.shape), work)
+        return constraint._adopt(f"the adversary's point {when}", answer, work)
 
     def __repr__(self) -> str:
         return getattr(self.function, "__name__", type(self.function).__name__)

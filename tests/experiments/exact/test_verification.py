@@ -185,3 +185,43 @@ def test_a_wide_game_is_refused_before_its_tables_are_made():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3e8
+
+
+class Batched:
+    def __init__(self, n_experts, n_games):
+        self.n_games = n_games
+        self.reset()
+
+    def reset(self):
+        self.seen, self.totals = 0, np.zeros((self.n_games, 2))
+
+    def update(self, losses):
+        self.seen, self.totals = self.seen + 1, self.totals + losses
+
+    @property
+    def weights(self):
+        return np.array([hedge_weights(self.seen, row, 3) for row in self.totals])
+
+
+def test_a_learner_of_many_games_is_solved_for_one():
+    best = solved(Batched, horizon=8)
+    truth = by_tables(lambda t, totals: hedge_weights(t, totals, 3), 8)
+    assert (best.regret, best.exact) == (pytest.approx(truth), True)
+
+
+def test_a_randomised_learner_is_refused():
+    class Perturbed(PlainHedge):
+        def reset(self, rng=None):
+            super().reset()
+            self.totals += rng.random(2) if rng else 0
+
+    with pytest.raises(ValueError, match="draws random numbers"):
+        ee.worst_case(WHOLE, Perturbed, **GAME)
+
+
+def test_ties_outlast_the_rounding_of_a_long_game():
+    """The sources 0, 1, 0, 0 lead from a tie to a tie, and cost the learner 1/4."""
+    game = {"sources": [[0.8, 0.9], [0.9, 0.6]], "noise": "none", "horizon": 14_000}
+    best = ee.worst_case("ExpertsMixture-v0", "ftl", **game)
+    forced = ee.simulate("ExpertsMixture-v0", "ftl", adversary=best.adversary, record=1, **game)
+    assert best.exact and [best.regret, *forced.final] == pytest.approx([875] * 2, abs=1e-6)
