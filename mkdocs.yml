@@ -23,6 +23,7 @@ nav:
       - leaderboard.md
       - search.md
       - worst-case.md
+      - minimax.md
       - reinforcement-learning.md
       - training.md
   - Real data:

@@ -16,7 +16,7 @@ import expert_envs
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 OUTPUT = re.compile(r"^```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
-SHOWS_ALL_OUTPUT = {"constraints", "sweeps"}
+SHOWS_ALL_OUTPUT = {"minimax", "theory", "worst-case", "constraints", "sweeps"}
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
