@@ -155,7 +155,12 @@ class _Drawing(_Playing):
         return isinstance(self.rules.noise, Bernoulli | NoNoise) or not (points % 1).any()
 
     def runs(self, work: float) -> int:
-        return min(int(work / (200 * self.rules.n_experts)), MOST_RUNS)
+        return min(int(work / (70 * self.spells * self.rules.n_experts)), MOST_RUNS)
+
+    def best(self, candidates: list[Candidate], work: float) -> Lower:
+        lotteries = [one.adversary for one in candidates if isinstance(one.adversary, Lottery)]
+        self.spells = max((len(one.points) + 1 for one in lotteries), default=3)
+        return super().best(candidates, work)
 
     def samples(self, candidate: Candidate, runs: int, seed: int) -> Floats:
         rng, rules, adversary = np.random.default_rng(seed), self.rules, candidate.adversary

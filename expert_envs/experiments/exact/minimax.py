@@ -36,7 +36,7 @@ class Minimax:
 
     Attributes:
         regret: The value if `exact`. Otherwise the regret that `adversary` forces on every
-            learner, which may be an estimate.
+            learner, at least. It may be an estimate.
         exact: Whether the game was solved. `lower` and `upper` then equal `regret`.
         lower: No learner can keep its expected regret below this. It is `regret` less `margin`.
         upper: No adversary can push `learner`'s expected regret above this. It is proven.
@@ -100,7 +100,7 @@ def minimax(
     with suppress(Unsolvable):
         solved.append(solve(rules, gaps, np.isfinite(gaps), max_work, progress, inexact_work=work))
         if (whole := solved[0]).solves(rules):
-            value = max(whole.regret, 0.0)
+            value = whole.regret
             return Minimax(value, True, value, value, 0.0, MinimaxLearner(whole), whole.adversary)
     if not solved:
         with suppress(Unsolvable):
@@ -110,7 +110,7 @@ def minimax(
 
 def _bracket(rules: Rules, gaps: Floats, solved: list[Solution], work: float, seed: int) -> Minimax:
     upper = proven_upper(rules, gaps, solved, work)
-    found = [Lower(max(one.regret, 0.0), 0.0, one.adversary) for one in solved]
+    found = [Lower(one.regret, 0.0, one.adversary) for one in solved]
     if not found or found[0].regret < (1 - CLOSE) * upper.regret:
         found += sampled_lower(rules, gaps, work / 2, seed)
     regret, margin, adversary = max(found, key=lambda lower: lower.regret - lower.margin)

@@ -30,13 +30,14 @@ from ...parts.adversaries.positions import find_slot, make_canonical
 from ...parts.constraints.constraint import Constraint
 from ...parts.draws import uniform
 from .induction import Induction
-from .lattice import Lattice
+from .lattice import Lattice, TooLarge
 from .programme import first_programme, programme_shape
 from .tableau import Tableau, level, maximise, tableau_in
 
 SHAPE, TABLEAU, RIVALS, VERTICES, DRIFTS, CHANCES, SUCCESSORS, VALUES = range(OWN, OWN + 8)
 # Rounding builds up in a tableau, so it is made afresh after this many pivots.
 FRESH_AFTER = 64
+MAX_ROWS = 1000
 
 
 class Stage(NamedTuple):
@@ -233,4 +234,6 @@ def solve_mixed(
 def programme_cost(lattice: Lattice, rivals: NDArray[np.intp]) -> float:
     """Rough nanoseconds for one position's programme, which takes more pivots with more rows."""
     rows, width = programme_shape(lattice, rivals)
+    if rows > MAX_ROWS:
+        raise TooLarge(f"a position's programme has {rows:,} rows, and the limit is {MAX_ROWS}")
     return 20 + rows * width * (1 + rows * len(lattice.steps) / 400)

@@ -40,15 +40,19 @@ class Solution:
         """Whether `regret` is the value of this game, and not only of a part of it."""
         own = self.rules
         return (
-            self.lattice.exact
+            _settles(self.lattice, rules)
             and (own.horizon, own.noise) == (rules.horizon, rules.noise)
             and own.constraint.same_as(rules.constraint)
             and bool(self.lattice.counted[can_lead(rules)].all())
-            and (not rules.shuffle_experts or self.lattice.exchangeable)
         )
 
     def __deepcopy__(self, memo: object) -> "Solution":
         return self  # It never changes, so copies of a learner share it.
+
+
+def _settles(lattice: Lattice, rules: Rules) -> bool:
+    """The lattice's learner knows which expert is which, so a shuffle must not matter."""
+    return lattice.exact and (lattice.exchangeable or not rules.shuffle_experts)
 
 
 def solve(
@@ -77,10 +81,10 @@ def solve(
     effective = np.flatnonzero(counted & (gaps <= TOLERANCE))
     rivals = np.sort(list({lattice.outcomes[:, i].tobytes(): i for i in effective}.values()))
     cost = programme_cost(lattice, rivals) + lattice.chances.size * lattice.random
-    limit = max_work if lattice.exact or inexact_work is None else inexact_work
+    limit = max_work if inexact_work is None or _settles(lattice, rules) else inexact_work
     lattice.check_size(rules.horizon, limit, cost, kept=1)
     induction = Induction(lattice, rules.horizon)
     positions = int(induction.starts[-1])
     with progress_bar("Solving", positions, progress) as report:
         regret, adversary = solve_mixed(rules.constraint, induction, report, rivals)
-    return Solution(rules, lattice, regret, adversary, positions)
+    return Solution(rules, lattice, max(regret, 0.0), adversary, positions)

@@ -1,5 +1,6 @@
 """Many states of one learner, each after its own history, and a key that tells them apart."""
 
+import copy
 import types
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -13,12 +14,14 @@ from expert_agents.copies import private_copy
 from expert_agents.learner import RULE, Learner, call_rule, is_compiled
 
 from ...parts.draws import subkey
+from .solution import Solution
 
 Integers = NDArray[np.int64]
 # Two histories round differently, so numbers are compared without their last 16 bits of 53.
 DROPPED_BITS = 16
 HALF = 2 ** (DROPPED_BITS - 1)
-SHARED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType, np.ufunc)
+# What copies share, and so is known by its identity.
+SHARED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType, np.ufunc, Solution)
 PLAIN = (int, bool, str, bytes, type(None))
 
 

@@ -11,7 +11,9 @@ from .reach import emits_means
 
 # How far up the range of possible ties each level is. High ones suit few rounds and many experts.
 SHARES = np.array([0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 1.0])
-DIRECTIONS, REFINEMENTS, RIVALS = 16, 24, 200
+DIRECTIONS, REFINEMENTS = 16, 24
+# A programme starts with rows for this many experts, and gains this many at a time.
+RIVALS, NEWCOMERS = 100, 20
 
 
 def box_ties(rules: Rules) -> list[tuple[Floats, Floats]]:
@@ -48,6 +50,7 @@ def _best_mixture(rules: Rules, points: Floats, rivals: np.ndarray, spread: floa
     """The mixture with the highest least mean, less `spread` times its points' own least means.
 
     Its prices are the weights that fare best against it, and their furthest point is added next.
+    So are any experts whose means it leaves lower than the rivals'.
     """
     from scipy.optimize import linprog
 
@@ -63,6 +66,10 @@ def _best_mixture(rules: Rules, points: Floats, rivals: np.ndarray, spread: floa
         weights = np.zeros(rules.n_experts)
         weights[rivals] = -result.ineqlin.marginals
         points = np.vstack([known, rules.constraint._furthest(weights)])
-        if points[-1] @ weights <= (known @ weights).max() + 1e-6:
+        means = result.x[:-1] @ known
+        lower = np.argsort(means)[:NEWCOMERS]
+        lower = lower[means[lower] < result.x[-1] - 1e-6]
+        rivals = np.union1d(rivals, lower)
+        if not len(lower) and points[-1] @ weights <= (known @ weights).max() + 1e-6:
             break
     return Lottery(known, result.x[:-1].clip(0))

@@ -18,15 +18,21 @@ from .states import Integers, first_state, keyed
 
 # Weights that differ by less are the same.
 TOLERANCE = 1e-9
+# The most that one round's states may hold.
+MAX_NUMBERS = 5e7
+# What `_first_and_last` keeps for each position.
 SAMPLED_STATES = 2
 
 
 class Disagreement(Exception):
     """Two histories lead to one position, and to different weights."""
 
-    def __init__(self, rounds: int, histories: list[tuple[Floats, Floats]]) -> None:
-        #: For each of the two, its position before any symmetry is applied, and its weights.
-        self.rounds, self.histories = rounds, histories
+    def __init__(
+        self, rounds: int, histories: list[tuple[Floats, Floats]], shuffled: bool = False
+    ) -> None:
+        #: For each that is known, its position before any symmetry is applied, and its weights.
+        self.histories = histories
+        self.rounds, self.shuffled = rounds, shuffled
 
 
 class VerifiedWeights:
@@ -70,7 +76,7 @@ class VerifiedWeights:
             states.update(t + 1, parents, outcomes[played])
             positions = positions[parents] + steps[played]
 
-    def check_play(self, losses: Floats, weights: Floats) -> None:
+    def check_play(self, losses: Floats, weights: Floats, shuffled: bool) -> None:
         """Compare the table with games that were played, given as (runs, rounds, experts)."""
         lattice = self.lattice
         positions = np.zeros((len(losses), len(lattice.basis)))
@@ -78,7 +84,8 @@ class VerifiedWeights:
             rows, canonical = self._canonical(positions, weights[:, t])
             wrong = np.abs(self(t, slice(None))[rows] - canonical).max(axis=1) > TOLERANCE
             if wrong.any():
-                raise Disagreement(t, [(positions[wrong.argmax()], weights[wrong.argmax(), t])])
+                run = wrong.argmax()
+                raise Disagreement(t, [(positions[run], weights[run, t])], shuffled)
             distances = [np.abs(lattice.outcomes - row).sum(axis=1) for row in losses[:, t]]
             positions += lattice.steps[np.argmin(distances, axis=1)]
 
@@ -112,7 +119,7 @@ class VerifiedWeights:
         apart = np.arange(len(lattice.groups))
         sums = replace(lattice, groups=apart, shifts=0 * apart).size(t)
         outcomes = len(lattice.steps)
-        return len(kept) <= 1000 + outcomes * sums and len(kept) * outcomes * size < 5e7
+        return len(kept) <= 1000 + outcomes * sums and len(kept) * outcomes * size < MAX_NUMBERS
 
 
 def _distinct(keys: Integers) -> Integers:

@@ -22,14 +22,14 @@ def find_vertices(
     axes = (experts[:, None] == np.arange(n_experts)).astype(float)
     points = furthest(axes[0])[None]
     while len(points) < MAX_VERTICES:
-        normals = _normals(points[:, experts]) @ axes
-        found = np.array([furthest(normal) for normal in normals])
-        beyond = (found * normals).sum(axis=1) - (points @ normals.T).max(axis=0)
+        normals = _normals(points[:, experts])
+        found = np.array([furthest(normal @ axes)[experts] for normal in normals])
+        beyond = (found * normals).sum(axis=1) - (points[:, experts] @ normals.T).max(axis=0)
         if beyond.max() <= TOLERANCE:
             return points, True
-        found = found[np.argsort(-beyond)[: np.count_nonzero(beyond > TOLERANCE)]]
-        firsts = np.unique(found[:, experts].round(10), axis=0, return_index=True)[1]
-        points = np.vstack([points, found[np.sort(firsts)]])
+        faces = np.argsort(-beyond)[: np.count_nonzero(beyond > TOLERANCE)]
+        faces = faces[np.sort(np.unique(found[faces].round(10), axis=0, return_index=True)[1])]
+        points = np.vstack([points, *(furthest(d @ axes) for d in normals[faces[:MAX_VERTICES]])])
     return points[:MAX_VERTICES], False
 
 

@@ -35,6 +35,8 @@ from .verification import SAMPLED_STATES, TOLERANCE, Disagreement, VerifiedWeigh
 OPENING = 4
 REPLAYS = 50
 NO_RIVALS = np.arange(0)
+RANDOMISED = "it draws random numbers, so the losses do not fix its weights"
+REMEMBERS = "its state is more than the summed losses and the round"
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class _Problem:
 
     def solve(self) -> WorstCase:
         if is_randomised(self.learner):
-            raise self._refusal("it draws random numbers, so the losses do not fix its weights")
+            raise self._refusal(RANDOMISED)
         if is_trusted(self.learner):
             return self._declared()
         if type(self.learner) is MinimaxLearner and self.learner.solution.solves(self.rules):
@@ -127,11 +129,11 @@ class _Problem:
                 self._check_order(lattice, found)
         if self.rules.shuffle_experts:
             raise self._refusal("it tells experts apart, and shuffle_experts hides which is which")
-        raise self._refusal("its state is more than the summed losses and the round")
+        raise self._refusal(REMEMBERS)
 
     def _declared(self) -> WorstCase:
         if not self.learner.path_independent:
-            raise self._refusal("its state is more than the summed losses and the round")
+            raise self._refusal(REMEMBERS)
         lattice = make_lattice(self.rules, self.max_work, self.resolution)
         induction = self._induction(lattice, 150 + 3 * self.rules.n_experts)
         weights = DeclaredWeights(self.learner)
@@ -140,11 +142,8 @@ class _Problem:
             return best
         # Rounding in a long game's sums can break a tie that the lattice keeps.
         forced = float(self._replay(best, record=1).final[0])
-        return (
-            best
-            if np.isclose(forced, best.regret, 1e-9)
-            else replace(best, regret=forced, exact=False)
-        )
+        agrees = np.isclose(forced, best.regret, rtol=1e-9)
+        return best if agrees else replace(best, regret=forced, exact=False)
 
     def _verified(self, lattice: Lattice) -> WorstCase:
         n, horizon = self.rules.n_experts, self.rules.horizon
@@ -166,7 +165,7 @@ class _Problem:
         runs = REPLAYS if lattice.random or self.rules.shuffle_experts else 1
         played = self._replay(best, runs=runs, history=True)
         assert played.losses is not None and played.weights is not None
-        weights.check_play(played.losses, played.weights)
+        weights.check_play(played.losses, played.weights, self.rules.shuffle_experts)
         return replace(best, exact=best.exact and proven)
 
     def _minimax(self, learner: MinimaxLearner) -> WorstCase:
@@ -200,19 +199,25 @@ class _Problem:
 
     def _check_order(self, lattice: Lattice, found: Disagreement) -> None:
         """Refuse the learner if another history with the very same sums changes its weights."""
-        for position, weights in [] if self.rules.shuffle_experts else found.histories:
-            totals, learner = (
-                found.rounds * lattice.base + position @ lattice.basis,
-                private_copy(self.learner),
-            )
-            for earlier in range(found.rounds):
-                learner.update((totals - earlier).clip(0, 1))
-            if np.abs(weights - np.asarray(learner.weights)).max() > 1000 * TOLERANCE:
+        for position, weights in found.histories:
+            totals = found.rounds * lattice.base + position @ lattice.basis
+            steady = self._weights_after(found.rounds, totals)
+            if np.abs(steady - self._weights_after(found.rounds, totals)).max() > TOLERANCE:
+                raise self._refusal(RANDOMISED)
+            # Shuffled, its weights were those of another order of the experts.
+            if np.abs(steady - weights).max() > 1000 * TOLERANCE and not found.shuffled:
                 sums = np.array2string(totals, threshold=12, separator=", ")
                 raise self._refusal(
-                    "its state is more than the summed losses and the round: two histories of "
-                    f"{found.rounds} rounds that both sum to {sums} give it different weights"
+                    f"{REMEMBERS}: two histories of {found.rounds} rounds that both sum to {sums} "
+                    "give it different weights"
                 )
+
+    def _weights_after(self, rounds: int, totals: Floats) -> Floats:
+        learner = private_copy(self.learner)
+        # Whole losses first, and then the remainder, add up to the totals with no rounding.
+        for earlier in range(rounds):
+            learner.update((totals - earlier).clip(0, 1))
+        return np.array(learner.weights, float)
 
     def _refusal(self, reason: str) -> ValueError:
         return ValueError(f"learner {learner_label(self.given)} cannot be solved exactly: {reason}")

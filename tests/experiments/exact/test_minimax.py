@@ -191,3 +191,12 @@ def test_the_command_prints_the_value_and_each_learners_distance(capsys):
         words in printed
         for words in ("12.6125", "26.0419", "13.4294", "No worst case for adahedge")
     )
+
+
+def test_the_learner_is_solved_in_another_game_like_any_other():
+    found, game = ee.minimax(WHOLE, n_experts=2, horizon=8), {"radius": 0.3, "horizon": 8}
+    best = ee.worst_case(BALL, found.learner, means=[0.5, 0.5], **game)
+    assert (
+        best.exact
+        and ee.minimax(BALL, means=[0.5, 0.5], **game).regret < best.regret < found.regret
+    )

@@ -215,8 +215,13 @@ def test_a_randomised_learner_is_refused():
             super().reset()
             self.totals += rng.random(2) if rng else 0
 
-    with pytest.raises(ValueError, match="draws random numbers"):
-        ee.worst_case(WHOLE, Perturbed, **GAME)
+    class Unseeded(PlainHedge):
+        def update(self, losses):
+            super().update(losses * np.random.default_rng().random(2))
+
+    for learner in (Perturbed, Unseeded):
+        with pytest.raises(ValueError, match="draws random numbers"):
+            ee.worst_case(WHOLE, learner, **GAME)
 
 
 def test_ties_outlast_the_rounding_of_a_long_game():
