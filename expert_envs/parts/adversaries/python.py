@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.copies import private_copy
 
