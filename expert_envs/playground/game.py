@@ -14,6 +14,7 @@ from ..game.ids import rules_for
 from ..game.rules import Rules
 from ..parts.adversaries.report import TRAINED
 from ..parts.adversaries.storage import StoredAdversary
+from ..parts.constraints.constraint import Constraint
 from ..parts.constraints.hardness import Hardness
 from . import uploads
 from .choices import Choices
@@ -57,8 +58,9 @@ class Game:
 
 def game_of(choices: Choices) -> Game:
     """Raises a `ValueError`, worded for the visitor, if the choices make no game."""
+    setting = choices.setting
     if not choices.upload:
-        return _from_controls(choices, choices.noise, choices.rounds)
+        return _inside(setting.constraint(), setting.code(), choices.noise, choices.rounds, "")
     upload = uploads.find(choices.upload)
     record = upload.adversary.record
     if record.n_experts > MAX_EXPERTS or record.n_experts * record.horizon > MAX_SIZE:
@@ -72,18 +74,17 @@ def game_of(choices: Choices) -> Game:
     return _rebuilt(upload, choices)
 
 
-def _from_controls(choices: Choices, noise: str, horizon: int) -> Game:
-    setting = choices.setting
-    arguments = {"env_id": "Experts-v0", "constraint": setting.constraint()}
+def _inside(constraint: Constraint, made: str, noise: str, horizon: int, file: str) -> Game:
+    """`made` is the Python that sets `constraint`."""
+    arguments = {"env_id": "Experts-v0", "constraint": constraint, "noise": noise}
     code = f"game = dict(env_id='Experts-v0', constraint=constraint, {noise=}, {horizon=})"
-    arguments |= {"noise": noise, "horizon": horizon}
-    return Game(arguments, f"{setting.code()}\n{code}", choices.upload)
+    return Game(arguments | {"horizon": horizon}, f"{made}\n{code}", file)
 
 
 def _rebuilt(upload: uploads.Upload, choices: Choices) -> Game:
-    """The game of a file that holds only enough of its constraint to know it again."""
+    """The game of a file that does not hold all of it. Its constraint's outline must match."""
     record = upload.adversary.record
-    for game in _candidates(upload.adversary, choices):
+    for game in _candidates(upload, choices):
         with suppress(ValueError):
             record.check(game.rules.constraint)
             break
@@ -97,14 +98,18 @@ def _rebuilt(upload: uploads.Upload, choices: Choices) -> Game:
     return game
 
 
-def _candidates(adversary: StoredAdversary, choices: Choices) -> Iterator[Game]:
-    record, noise = adversary.record, choices.upload_noise or "none"
+def _candidates(upload: uploads.Upload, choices: Choices) -> Iterator[Game]:
+    record, noise = upload.adversary.record, choices.upload_noise or "none"
+    rest = noise, record.horizon, choices.upload
+    if record.constraint is not None:
+        made = f"constraint = ee.load_adversary({upload.name!r}).record.constraint"
+        yield _inside(record.constraint, made, *rest)
     for env_id, sized in DEFAULT_IDS.items():
         arguments = {"env_id": env_id} | ({"n_experts": record.n_experts} if sized else {})
         arguments |= {"noise": noise, "horizon": record.horizon}
         listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
         yield Game(arguments, f"game = dict({listed})", choices.upload)
-    yield _from_controls(choices, noise, record.horizon)
+    yield _inside(choices.setting.constraint(), choices.setting.code(), *rest)
 
 
 def _repeats_its_score(adversary: StoredAdversary, game: Game) -> bool:

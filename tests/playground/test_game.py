@@ -52,6 +52,10 @@ def test_a_file_without_its_game_waits_until_that_is_chosen(tmp_path):
     choices = replace(choices, upload_noise="beta")
     hedge, _ = play_contest(game_of(choices), choices).results
     assert hedge.final[0] == simulate("Experts-v0", "hedge", adversary=foe, **game).final[0]
+    # With a noise of the user's own, only the noise is missing.
+    replace(foe, record=replace(foe.record, noise=None)).save(tmp_path / "own.npz")
+    choices = loaded(tmp_path / "own.npz", upload_noise="beta")
+    assert play_contest(game_of(choices), choices).results[0].final[0] == hedge.final[0]
 
 
 def test_a_file_that_cannot_be_played_gets_plain_words(saved, tmp_path):
