@@ -24,6 +24,7 @@ docs: .venv/dev build/typed  ## The manual, as a site in site/
 	$(BIN)/mkdocs build --strict --quiet
 
 bench: .venv/dev  ## The tables of docs/performance.md
+	$(BIN)/python $(INSTALL) --editable '.[bench]'
 	$(BIN)/python -m benchmarks
 
 bounds: .venv/dev browser  ## The tests, with every kernel's indices checked
@@ -35,7 +36,7 @@ compat: .venv/dev  ## The tests on the oldest declared versions, and on the newe
 
 lock:
 	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/python -m pip install --quiet torch==2.13.0 --editable '.[dev]'
+	build/lock/bin/python -m pip install --quiet torch==2.13.0 --editable '.[dev,bench]'
 	build/lock/bin/python -m pip freeze --exclude-editable \
 		| grep -Ev '^(nvidia|cuda|triton)' | sed 's/+cpu$$//' > requirements.lock
 

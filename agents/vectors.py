@@ -3,10 +3,12 @@
 import numpy as np
 
 from .compiled import (
+    MAX_EXPERTS_SIDE_BY_SIDE,
     Real,
     Vector,
     all_games,
     any_game,
+    fma,
     shared,
     side_by_side,
     sum_over_experts,
@@ -16,19 +18,35 @@ from .elementary import exp
 from .jit.primitives import is_wide, smaller
 
 
+@side_by_side
+def _in_fours(values: Vector) -> int:
+    """How many terms go into four partial sums, which a game by itself can add at once."""
+    return len(values) & -4 if len(values) <= MAX_EXPERTS_SIDE_BY_SIDE else 0
+
+
 @sum_over_experts
 def total(values: Vector) -> Real:
-    result = 0.0
-    for i in range(len(values)):
-        result += values[i]
+    a = b = c = d = 0.0
+    for k in range(_in_fours(values) >> 2):
+        i = 4 * k
+        a, b, c, d = a + values[i], b + values[i + 1], c + values[i + 2], d + values[i + 3]
+    result, rest = (a + c) + (b + d), values[_in_fours(values) :]
+    for i in range(len(rest)):
+        result += rest[i]
     return result
 
 
 @sum_over_experts
 def dot(first: Vector, second: Vector) -> Real:
-    result = 0.0
+    a = b = c = d = 0.0
+    for k in range(_in_fours(first) >> 2):
+        i = 4 * k
+        a, b = fma(first[i], second[i], a), fma(first[i + 1], second[i + 1], b)
+        c, d = fma(first[i + 2], second[i + 2], c), fma(first[i + 3], second[i + 3], d)
+    result = (a + c) + (b + d)
+    first, second = first[_in_fours(first) :], second[_in_fours(first) :]
     for i in range(len(first)):
-        result += first[i] * second[i]
+        result = fma(first[i], second[i], result)
     return result
 
 

@@ -81,7 +81,7 @@ Emit = Callable[..., Any]
 def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = None) -> None:
     def typer(first: Any, second: Any) -> Any:
         lanes = lanes_among(first, second)
-        return (result or lanes)(lanes, lanes) if lanes in emitters else None  # type: ignore[misc]
+        return (result or lanes)(lanes, lanes) if lanes in emitters else None
 
     type_callable(function)(lambda context: typer)
     lower_builtin(function, Lanes, Lanes)(

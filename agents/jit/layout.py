@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
@@ -50,10 +50,15 @@ def numba_type(annotation: Any, wide: bool = False) -> Any:
     """The type of one of the annotations above, of a named tuple of them, or of a `State`."""
     if annotation in PLAIN:
         return PLAIN[annotation]
-    if hasattr(annotation, "_fields"):
-        fields = get_type_hints(annotation, include_extras=True).values()
-        return types.BaseTuple.from_types([numba_type(field, wide) for field in fields], annotation)
-    return getattr(annotation, "__metadata__", [annotation])[0].numba_type(wide)
+    described = getattr(annotation, "__metadata__", [annotation])[0]
+    if hasattr(described, "numba_type"):
+        return described.numba_type(wide)
+    return tuple_type(annotation, wide)
+
+
+def tuple_type(named_tuple: Any, wide: bool) -> Any:
+    fields = get_type_hints(named_tuple, include_extras=True).values()
+    return types.BaseTuple.from_types([numba_type(field, wide) for field in fields], named_tuple)
 
 
 @cache
@@ -63,9 +68,15 @@ def signature(function: Callable[..., Any], wide: bool = False) -> tuple[Any, ..
     return tuple(numba_type(parameter.annotation, wide) for parameter in parameters)
 
 
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """Zeros that start on a cache line, and share none with an array of another thread."""
-    size = math.prod(shape)
-    memory = np.zeros(size + 16)
+def aligned_arrays(shapes: Collection[tuple[int, ...]]) -> Iterator[Floats]:
+    """Zeros that each start on a cache line, and share none with an array of another thread."""
+    sizes = [math.prod(shape) for shape in shapes]
+    memory = np.zeros(sum(sizes) + 8 * len(sizes) + 16)
     start = -memory.ctypes.data % 64 // 8
-    return memory[start : start + size].reshape(shape)
+    for shape, size in zip(shapes, sizes, strict=True):
+        yield memory[start : start + size].reshape(shape)
+        start += size + -size % 8
+
+
+def aligned(shape: tuple[int, ...]) -> Floats:
+    return next(aligned_arrays([shape]))

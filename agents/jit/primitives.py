@@ -112,7 +112,7 @@ def to_bits(value: float) -> Any:
 
 def from_bits(bits: Any) -> float:
     """The float that these 64 bits spell."""
-    return np.uint64(bits).view(np.float64)  # type: ignore[return-value]
+    return np.uint64(bits).view(np.float64)
 
 
 def unsigned(key: int) -> Any:

@@ -171,8 +171,8 @@ class _Workers:
 
     def _share(self, k: int, report: Callable[[int], None] | None = None) -> None:
         game, length = self.games[k], int(self.log.rounds[-1])
-        kernel, board = entry(play_runs, wide=game.blocks.wide), game.blocks.compiled
-        runs, blocks = len(self.log.regret), np.arange(len(board.rounds))
+        kernel, board = entry(play_runs, wide=game.blocks.wide), game.blocks.pinned
+        runs, blocks = len(self.log.regret), np.arange(len(game.board.rounds))
         batches = math.ceil(runs / game.size)
         first, last = (batches * j // len(self.games) for j in (k, k + 1))
         cursor = Cursor(run=first * game.size, column=-1, end=min(last * game.size, runs))
@@ -180,7 +180,7 @@ class _Workers:
         budget = 1 + 1000 // (game.rules.n_experts * len(blocks))
         while done < total and not self.stop.is_set():
             rounds, start = min(budget, total - done), time.perf_counter()
-            run, column = kernel(game.setup, board, self.log, blocks, cursor, rounds)
+            run, column = kernel(game.pinned_setup, board, self.log, blocks, cursor, rounds)
             budget = 1 + int(rounds * min(100, SLICE / (time.perf_counter() - start + 1e-9)))
             cursor, done = Cursor(run, column, cursor.end), done + rounds
             self.played[k] = (cursor.end - first * game.size) * length * done // total

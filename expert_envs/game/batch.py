@@ -56,9 +56,9 @@ def step_games(setup: Setup, board: Board, weights: Floats, actions: Floats, rou
 
 
 @kernel
-def observe_games(
-    horizon: int, rounds: Integers, weights: Matrix, lags: Matrix, n_weights: int, out: Matrix
-) -> None:
-    """Each game's standings, after the first `n_weights` of its weights."""
-    for b in range(len(rounds)):
-        write_observation(weights[b][:n_weights], lags[b], rounds[b], horizon, out[b])
+def observe_games(setup: Setup, board: Board, out: Matrix) -> None:
+    """Each game's standings, after as many of its weights as there is room for."""
+    n_weights = out.shape[1] - board.lags.shape[1] - 1
+    for b in range(len(board.rounds)):
+        weights = board.weights[b][:n_weights]
+        write_observation(weights, board.lags[b], board.rounds[b], setup.horizon, out[b])

@@ -7,11 +7,21 @@ import numpy as np
 
 from expert_agents.compiled import Floats, Vector
 from expert_agents.jit.lanes import WIDTH
-from expert_agents.jit.layout import Integers, IntegerTable, Keys, Matrices, Matrix, Table, aligned
+from expert_agents.jit.layout import (
+    Integers,
+    IntegerTable,
+    Keys,
+    Matrices,
+    Matrix,
+    Table,
+    aligned_arrays,
+)
+from expert_agents.jit.pinned import by_address, pin
 
 from ..parts.adversaries.adversary import Link
 
 
+@by_address
 class Board(NamedTuple):
     """What changes in play. Every array has a row for each block.
 
@@ -42,6 +52,7 @@ class Board(NamedTuple):
     spare: Matrix
 
 
+@by_address
 class Setup(NamedTuple):
     """What the games share. It holds addresses, so it is made anew in each process."""
 
@@ -75,7 +86,7 @@ class Blocks:
 
     Attributes:
         board: For Python. Side by side, each array has a last axis for the games of a block.
-        compiled: The same memory, for kernels.
+        pinned: The same memory, for kernels.
     """
 
     def __init__(self, size: int, rows: dict[str, tuple[int, ...]], wide: bool) -> None:
@@ -85,15 +96,18 @@ class Blocks:
     def clear(self, wide: bool) -> None:
         """Start with zeros, in either layout."""
         self.wide, self.width = wide, WIDTH if wide else 1
-        count, arrays = math.ceil(self.size / self.width), {}
-        for name in Board._fields:
-            lanes = (WIDTH,) * (wide and name in PER_GAME)
-            zeros = aligned((count, *self.rows.get(name, ()), *lanes))
-            arrays[name] = zeros.view(np.int64) if name in (*PER_BLOCK, "key") else zeros
-        self.board = self.compiled = Board(**arrays)
+        count, games = math.ceil(self.size / self.width), (WIDTH,) * wide
+        shapes = {
+            name: (count, *self.rows.get(name, ()), *(() if name in PER_BLOCK else games))
+            for name in Board._fields
+        }
+        arrays = dict(zip(shapes, aligned_arrays(shapes.values()), strict=True))
+        for name in (*PER_BLOCK, "key"):
+            arrays[name] = arrays[name].view(np.int64)
+        self.board = Board._make(arrays.values())
         self.board.first_run[:] = np.arange(count) * self.width
-        if wide:
-            self.compiled = self.board._replace(**{k: as_lanes(arrays[k]) for k in PER_GAME})
+        lanes = {name: as_lanes(arrays[name]) for name in PER_GAME if wide}
+        self.pinned = pin(self.board._replace(**lanes))
 
     def separate(self) -> None:
         """Give each game a block of its own, so that the games can fall out of step."""

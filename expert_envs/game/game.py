@@ -17,6 +17,7 @@ from expert_agents.jit.cache import is_built_in
 from expert_agents.jit.calls import entry
 from expert_agents.jit.lanes import WIDTH
 from expert_agents.jit.layout import Integers
+from expert_agents.jit.pinned import pin
 from expert_agents.learner import Learner, is_compiled, overridden
 from expert_agents.protocols import LearnerLike
 from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
@@ -56,7 +57,7 @@ class Game:
     def __init__(
         self, rules: Rules, size: int = 1, learner: LearnerLike | None = None, fresh: Any = None
     ) -> None:
-        self.rules, self.size, self._broken = rules, size, False
+        self.rules, self.size, self.n_experts, self._broken = rules, size, rules.n_experts, False
         if learner is not None and fresh is None:
             fresh = unchecked_learner(learner, rules.n_experts, rules.horizon)
         self.learner = fresh
@@ -123,18 +124,18 @@ class Game:
                 blocks.separate()
                 self._link()
         self._broken = True
-        entry(batch.restart_games, wide=blocks.wide)(self.setup, blocks.compiled, games, seeds)
+        entry(batch.restart_games, wide=blocks.wide)(self.pinned_setup, blocks.pinned, games, seeds)
         self._broken = False
 
     def step(self, weights: Floats = NOTHING, actions: Floats = NOTHING, rounds: int = 1) -> bool:
         """See `batch.step_games`. The caller answers for flat float64 arrays of the right size."""
         if not self._may_fail:
-            return self._step(self.setup, self.blocks.compiled, weights, actions, rounds)
+            return self._step(self.pinned_setup, self.blocks.pinned, weights, actions, rounds)
         if self._broken:
             raise GameBroken
         before = [getattr(self.board, name).copy() for name in MOVED if self._may_refuse]
         try:
-            return self._step(self.setup, self.blocks.compiled, weights, actions, rounds)
+            return self._step(self.pinned_setup, self.blocks.pinned, weights, actions, rounds)
         except BaseException:
             # A learner's update cannot be undone. A refused point can.
             self._broken = rounds > 1 or bool(self.board.busy.any())
@@ -144,14 +145,14 @@ class Game:
 
     def observe(self, n_weights: int) -> Floats:
         """A row for each game: its first `n_weights` weights, its lags, and the time left."""
-        board, wide = self.blocks.compiled, self.blocks.wide
-        shape = len(board.rounds), n_weights + board.lags.shape[1] + 1
-        out = np.empty((*shape, WIDTH) if wide else shape)
-        target = as_lanes(out) if wide else out
-        self._observe(
-            self.rules.horizon, board.rounds, board.weights, board.lags, n_weights, target
-        )
-        return by_rows(out, self.size) if wide else out
+        blocks = self.blocks
+        if not blocks.wide:
+            out = np.empty((self.size, n_weights + self.n_experts + 1))
+            self._observe(self.pinned_setup, blocks.pinned, out)
+            return out
+        out = np.empty((len(blocks.board.rounds), n_weights + self.n_experts + 1, WIDTH))
+        self._observe(self.pinned_setup, blocks.pinned, as_lanes(out))
+        return by_rows(out, self.size)
 
     def read(self, name: str) -> Any:
         """A copy of a field of the `Board`, with a row for each game."""
@@ -169,6 +170,7 @@ class Game:
         self._linker = Linker(self.rules, self.hooks, self.blocks.wide)
         compiled = self.learner if self.in_python is None else None
         self.setup = self._linker.setup(compiled, self.in_python)
+        self.pinned_setup = pin(self.setup)
         self._may_fail = bool(self._linker.functions)
         self._may_refuse = self.setup.check_point.function or not self.setup.furthest.kernel
         self._may_refuse |= self.setup.adversary.function | self.setup.coupling.function
@@ -184,7 +186,7 @@ class Game:
         return entry(batch.observe_games, wide=self.blocks.wide)
 
     def __getstate__(self) -> dict[str, Any]:
-        linked = ("setup", "_linker", "_step", "_observe")
+        linked = ("setup", "pinned_setup", "_linker", "_step", "_observe")
         return {name: value for name, value in vars(self).items() if name not in linked}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -90,11 +90,11 @@ class Linker:
             component=component,
             noise=noise,
             coupling=coupling,
-            noise_parameter=rules.noise.parameter,
+            noise_parameter=float(rules.noise.parameter),
             initial_scalars=initial,
             plan=plan,
-            shape_scalars=shape.scalars,
-            shape_table=shape.table,
+            shape_scalars=np.ascontiguousarray(shape.scalars, np.float64),
+            shape_table=np.ascontiguousarray(shape.table, np.float64),
         )
 
     def _adversary(self) -> tuple[Link, np.ndarray]:

@@ -43,7 +43,7 @@ def play_round(setup: Setup, board: Board) -> None:
             restarted = True
             clear(setup, board, b)
     if restarted or board.learner_weights.size:
-        fill(board.busy, 1)
+        board.busy[:] = 1
         catch_up(setup, board, restarted)
 
 
@@ -144,7 +144,7 @@ def catch_up(setup: Setup, board: Board, restarted: bool) -> None:
         for b in range(len(board.rounds)):
             if board.busy[b]:
                 adopt_weights(setup, board, b)
-    fill(board.busy, 0)
+    board.busy[:] = 0
 
 
 @side_by_side

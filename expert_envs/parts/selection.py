@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from expert_agents.checks import LARGEST
 from expert_agents.compiled import Real, Vector, any_game, side_by_side, sum_over_experts, where
 from expert_agents.vectors import greatest, least, smaller, total
 
@@ -9,13 +10,14 @@ from expert_agents.vectors import greatest, least, smaller, total
 @sum_over_experts
 def cut(keys: Vector, masses: Vector, level: Real) -> tuple[Real, Real, Real]:
     """The mass with keys up to `level`, the greatest such key, and the least other key."""
-    mass, below, above = 0.0, np.inf, np.inf
+    # With infinity in place of `LARGEST`, LLVM rewrites these minima so that they do not vectorise.
+    mass, below, above = 0.0, LARGEST, LARGEST
     for i in range(len(keys)):
         inside = keys[i] <= level
         mass += where(inside, masses[i], 0.0)
-        below = smaller(below, where(inside, -keys[i], np.inf))
-        above = smaller(above, where(inside, np.inf, keys[i]))
-    return mass, -below, above
+        below = smaller(below, where(inside, -keys[i], LARGEST))
+        above = smaller(above, where(inside, LARGEST, keys[i]))
+    return mass, -below, where(above < LARGEST, above, np.inf)
 
 
 @side_by_side

@@ -75,7 +75,7 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
         game, board = self.seat.game, self.seat.game.board
         shape = (max(self.widths),)
         moves = [checks.array(f"actions[{a!r}]", actions[a], shape) for a in self.seats]
-        game.step(*(move[:width] for move, width in zip(moves, self.widths, strict=True)))
+        game.step(moves[0][: self.widths[0]], moves[1][: self.widths[1]])
         done = bool(game.rounds_played[0] == self.horizon)
         self.agents = [] if done else self.agents
         if self.render_mode:

@@ -23,7 +23,7 @@ GAMES: list[dict[str, Any]] = [
 ROUNDS, RUNS = 40, 3
 
 
-def check_adversary(
+def check_adversary(  # type: ignore[misc]
     adversary: AdversaryLike, env_id: str | None = None, **env_kwargs: Unpack[GameOptions]
 ) -> None:
     """Play an adversary against two learners, and say what is wrong with it.
@@ -74,7 +74,7 @@ def _that_fit(adversary: Any, games: list[dict[str, Any]]) -> Iterator[dict[str,
 
 
 def _check(adversary: Any, learner: str, game: dict[str, Any]) -> None:
-    options = game | {"learner": learner, "adversary": adversary, "history": True}
+    options: dict[str, Any] = game | {"learner": learner, "adversary": adversary, "history": True}
     options |= {"record": 1000, "progress": False}
     together: Any = simulate(runs=RUNS, **options)
     for means in together.means[0]:

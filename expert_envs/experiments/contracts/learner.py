@@ -110,7 +110,7 @@ def _awkward_losses(n: int) -> Iterator[tuple[str, Floats]]:
     first_wins, last_wins = 1 - np.eye(n)[[0, -1]]
     yield "random losses", rng.random((ROUNDS, n))
     yield "losses of 0 and 1", rng.integers(0, 2, (ROUNDS, n)) * 1.0
-    yield "losses that all tie", np.outer([0, 0, 1, 0.1, 0.7, 0, 1], np.ones(n))
+    yield "losses that all tie", np.array([0, 0, 1, 0.1, 0.7, 0, 1])[:, None].repeat(n, axis=1)
     yield "tiny losses", 1e-12 * rng.random((ROUNDS, n))
     yield "losses of 1 throughout", np.ones((LONG, n))
     yield "a long lead that is then lost", np.repeat([first_wins, last_wins], [1000, 2000], axis=0)

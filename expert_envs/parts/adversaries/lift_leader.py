@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, Real, Vector, any_game, side_by_side, where
+from expert_agents.compiled import Floats, Real, Vector, any_game, fma, side_by_side, where
 from expert_agents.vectors import copy, dot, greatest, least, position, set_at, value_at
 
 from ..constraints.box import Box
@@ -29,7 +29,7 @@ def lift_leader(turn: Turn, plan: Floats, memory: Vector) -> None:
     low, high = turn.shape.table[LOW], turn.shape.table[HIGH]
     for k in range(len(contenders)):
         i = np.uint64(contenders[k])
-        promise[k] = -low[i] - turn.weights[i] * (high[i] - low[i])
+        promise[k] = fma(turn.weights[i], low[i] - high[i], -low[i])
     best = last = position(promise, greatest(promise))
     favour(turn, value_at(contenders, best))
     if tries == 1:

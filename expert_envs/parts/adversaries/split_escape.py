@@ -40,8 +40,8 @@ def escape(turn: Turn, contenders: Floats, memory: Vector) -> None:
     """Point down for the one expert that can finish furthest ahead, and up for the rest."""
     left, finishes = turn.horizon - turn.round, memory[: len(contenders)]
     for k in range(len(contenders)):
-        i = np.uint64(contenders[k])
-        finishes[k] = turn.gaps[i] + left * turn.shape.table[LOW, i]
+        expert = np.uint64(contenders[k])
+        finishes[k] = turn.gaps[expert] + left * turn.shape.table[LOW, expert]
     runner = value_at(contenders, position(finishes, least(finishes)))
     for i in range(len(turn.weights)):
         turn.direction[i] = turn.weights[i] + NEGLIGIBLE

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, Real, Vector, any_game, side_by_side, where
+from expert_agents.compiled import Floats, Real, Vector, any_game, fma, side_by_side, where
 from expert_agents.settings import Fixed
 
 from .box import Box
@@ -86,9 +86,10 @@ def room(shape: Shape, i: int, direction: Real) -> Real:
 
 
 @side_by_side
-def moved(shape: Shape, i: int, step: Real) -> Real:
-    """Expert i's mean after a step from the centre, stopped at the walls."""
-    return min(max(shape.table[CENTRE, i] + step, shape.table[LOW, i]), shape.table[HIGH, i])
+def moved(shape: Shape, i: int, scale: Real, step: Real) -> Real:
+    """Expert i's mean after `scale` steps from the centre, stopped at the walls."""
+    mean = fma(scale, step, shape.table[CENTRE, i])
+    return min(max(mean, shape.table[LOW, i]), shape.table[HIGH, i])
 
 
 class LinfBall(Ball, Box):

@@ -40,7 +40,7 @@ class CompiledConstraint(Constraint):
             )
 
     def __init__(self, *table: Floats, scalars: ArrayLike = ()) -> None:
-        self._table = np.vstack(table)
+        self._table = np.vstack(table, dtype=np.float64)
         self._scalars = np.array(scalars, dtype=np.float64)
         self.n_experts = checks.count("n_experts", self._table.shape[1], checks.MAX_EXPERTS)
 

@@ -37,13 +37,13 @@ def furthest_l1(shape: Shape, direction: Vector, means: Vector) -> None:
     last, left = threshold(keys, rooms, shape.scalars[0])
     for i in range(n):
         step = where(keys[i] < last, rooms[i], 0.0)
-        means[i] = moved(shape, i, where(direction[i] < 0.0, -step, step))
+        means[i] = moved(shape, i, where(direction[i] < 0.0, -1.0, 1.0), step)
     for i in range(n):
         tied = (keys[i] == last) & (left > 0.0)
         if any_game(tied):
             step = min(rooms[i], left)
             means[i] = where(
-                tied, moved(shape, i, where(direction[i] < 0.0, -step, step)), means[i]
+                tied, moved(shape, i, where(direction[i] < 0.0, -1.0, 1.0), step), means[i]
             )
             left = where(tied, left - step, left)
             if not any_game(left > 0.0):

@@ -53,7 +53,7 @@ def furthest_l2(shape: Shape, direction: Vector, means: Vector) -> None:
             break
         scale = where(wider > scale, wider, scale)
     for i in range(len(means)):
-        means[i] = moved(shape, i, scale * direction[i])
+        means[i] = moved(shape, i, scale, direction[i])
 
 
 @side_by_side
