@@ -16,6 +16,7 @@ POINTS = 101
 # Rounds times experts that can be played before a slider feels slow.
 BUDGET = 2 * 10**7
 MAX_RUNS = 50
+SLOW_NOISES = ("beta", "adversarial")
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def cannot_play(learner: str, game: Game) -> str:
 def _runs(game: Game, choices: Choices, n_learners: int) -> int:
     """As many as can be played at once. It depends on the choices alone, so runs repeat."""
     n = game.rules.n_experts
-    width = n + 150
+    width = (n + 150) * (3 if choices.noise in SLOW_NOISES and not game.file else 1)
     if game.file:
         width += 500  # A network takes longer over a move than a script does.
     elif choices.adversary == "lift_leader" and choices.constraint in ("l2", "l1", "mixture"):
