@@ -8,6 +8,8 @@ from .options import EnvId, Learners, OutputPath, Seed, game_options, learner_li
 from .output import check_paths, print_table, save_table
 
 MaxWork = Annotated[float, Option(help="Solve a game that takes up to this many nanoseconds.")]
+# Where a worst case cannot be solved, each script plays this many runs, or losses in all.
+RUNS, LOSSES = 64, 2 * 10**8
 
 
 @game_options
@@ -19,9 +21,9 @@ def command(
     output: OutputPath = None,
     **env_kwargs: Any,
 ) -> None:
-    """Find the best worst case of any learner, and how far from it some learners are."""
+    """Find the least worst-case regret of any learner, and how far above it some learners are."""
     from ..experiments.exact.minimax import minimax
-    from ..experiments.exact.worst_case import worst_case
+    from ..experiments.highest_regret import Measure
     from ..game.ids import rules_for
 
     check_paths(output=output)
@@ -31,39 +33,30 @@ def command(
     if value.exact:
         print(f"The minimax value is {value.regret:.9g}.")
     else:
-        error = f" (simulated: {value.regret:.4g} ± {value.margin:.2g})" if value.margin else ""
-        print(f"Not solved: the minimax value is from {value.lower:.6g} to {value.upper:.6g}.")
-        print(f"Lower end: forced on every learner by {value.adversary!r}{error}.")
-        print(f"Upper end: proven for {value.learner!r}.")
-    rows = [("minimax", value.lower, value.upper)]
-    notes = []
-    for name in names:
-        try:
-            best = worst_case(env_id, name, max_work=max_work, **env_kwargs)
-            rows.append((name, best.regret, best.regret if best.exact else float("nan")))
-        except ValueError as refusal:
-            notes.append(f"No worst case for {name}: {refusal}")
-    if len(rows) > 1:
-        print_table(
-            "\nWorst cases",
-            ("learner", "expected regret", "above the value by"),
-            [
-                (
-                    name,
-                    _figure(low, low == high),
-                    _figure(low - value.upper, low == high and value.exact),
-                )
-                for name, low, high in rows[1:]
-            ],
-        )
-    if notes:
-        print("", *notes, sep="\n")
+        error = f", simulated as {_figure(value.regret, value.margin)}" if value.margin else ""
+        print("This game cannot be solved exactly.")
+        print(f"An adversary forces at least {value.lower:.6g} on every learner{error}.")
+        print(f"A learner is proven to hold every adversary to {value.upper:.6g}.")
+    runs = min(RUNS, LOSSES // (rules.horizon * (rules.n_experts + 20)))
+    measure = Measure(env_id, env_kwargs | {"horizon": rules.horizon}, runs, max_work)
+    found = {name: measure.highest(name) for name in names} if runs > 1 else {}
+    rows = []
+    for name, (regret, margin, exact) in found.items():
+        excess = _figure(max(regret - value.upper, 0), margin)
+        bound, loose = ("" if sure else "at least " for sure in (exact, exact and value.exact))
+        rows.append((name, bound + _figure(regret, margin), loose + excess))
+    if rows:
+        print_table("\nExpected regret", ("learner", "worst case", "above the value by"), rows)
+    else:
+        print("\nIt is too long for the learners to be played.")
     if output:
         import pandas as pd
 
-        frame = pd.DataFrame(rows, columns=["learner", "lower", "upper"])
-        save_table(frame, output, {"env_id": env_id, "settings": env_kwargs})
+        own = ("minimax", value.regret, value.margin, value.exact, value.upper)
+        table = [own, *((name, *highest, None) for name, highest in found.items())]
+        frame = pd.DataFrame(table, columns=["learner", "regret", "margin", "exact", "upper"])
+        save_table(frame, output, {"env_id": env_id, "seed": seed, "settings": env_kwargs})
 
 
-def _figure(value: float, exact: bool) -> str:
-    return f"{'' if exact else 'at least '}{max(value, 0):.4f}"
+def _figure(value: float, margin: float) -> str:
+    return f"{value:.2f} ± {margin:.2f}" if margin > 1e-9 else f"{value:.4f}"

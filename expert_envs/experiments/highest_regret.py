@@ -40,7 +40,7 @@ class Measure(NamedTuple):
     def highest(self, learner: Any) -> Highest:
         if self.adversary is None:
             with suppress(ValueError):  # Too large a game, or too long a memory.
-                options = {"max_work": self.max_work, "progress": False}
+                options: dict[str, Any] = {"max_work": self.max_work, "progress": False}
                 best = worst_case(self.env_id, learner, **options, **self.game)
                 return Highest(best.regret, 0.0, best.exact)
         strongest = max(self._scripts(), key=lambda one: self._play(learner, one, 0).mean())
@@ -54,7 +54,8 @@ class Measure(NamedTuple):
             hedge = partial(Hedge, rate=RATES[k])
             return max(self._play(hedge, one, 0).mean() for one in self._scripts())
 
-        k, regrets = len(RATES) // 2, {}
+        regrets: dict[int, float] = {}
+        k = len(RATES) // 2
         while True:  # Downhill, as too low a rate learns slowly and too high a one is misled.
             near = range(max(k - 1, 0), min(k + 2, len(RATES)))
             regrets |= {j: regret(j) for j in near if j not in regrets}
@@ -66,8 +67,9 @@ class Measure(NamedTuple):
         if self.adversary is not None:
             return [self.adversary]
         root = math.sqrt(self.game["horizon"])
-        return ["lift_leader", *(SplitEscape(2 * round(k * root)) for k in (0.5, 1, 2, 4))]
+        escapes = [SplitEscape(2 * round(k * root)) for k in (0.5, 1, 2, 4)]
+        return ["lift_leader", "change_leader", *escapes]
 
     def _play(self, learner: Any, adversary: Any, seed: int) -> np.ndarray:
-        options = {"runs": self.runs, "seed": seed, "record": 1, "progress": False}
+        options: dict[str, Any] = {"runs": self.runs, "seed": seed, "record": 1, "progress": False}
         return simulate(self.env_id, learner, adversary=adversary, **options, **self.game).final

@@ -188,7 +188,7 @@ class FunctionNoise(Noise):
         rng, trials = np.random.default_rng(0), max(min(TRIALS, 10**7 // len(means)), 50)
         # No variable in [0, 1] varies more than a coin with its mean.
         slack = ERRORS * np.sqrt(means * (1 - means) / trials) + ERRORS**2 / (3 * trials)
-        found = sum(self.sample(means, rng) for _ in range(trials)) / trials
+        found = sum((self.sample(means, rng) for _ in range(trials)), 0 * means) / trials
         if (wrong := np.abs(found - means) > slack).any():
             i = wrong.argmax()
             raise ValueError(

@@ -44,7 +44,7 @@ def spend(draw: float, chance: float) -> tuple[bool, float]:
     """Whether a uniform draw falls below `chance`, and the draw turned back by it round a circle.
 
     The turned draw is uniform again, and an event drawn with it overlaps this one as little as any
-    can. Along a list this is systematic sampling (Madow, 1949).
+    can. Along a list this is systematic sampling.
     """
     hit = draw < chance
     return hit, min(draw - chance + hit, 1.0 - 2.0**-53)

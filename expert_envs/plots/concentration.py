@@ -1,6 +1,6 @@
 """The concentration lemma beside what games show."""
 
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from ..experiments.exact.oblivious import Lottery
 from ..experiments.simulate import simulate
 from ..game.ids import rules_for
+from ..game.options import GameOptions
 from ..parts import bounds
 from .style import BLACK, BLUE, figure_of, panels
 
@@ -19,7 +20,7 @@ def plot_concentration(
     rate: float | None = None,
     runs: int = 500,
     ax: Axes | None = None,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> Figure:
     """How fast the effective experts leave the others behind: the lemma's bound, and its measure.
 
@@ -47,7 +48,7 @@ def plot_concentration(
     hardness, rounds = rules.constraint.hardness(), np.arange(1, rules.horizon + 1)
     limit = bounds.concentration(hardness, rounds, rate)
     nearest = hardness.witness(int(np.where(hardness.gaps > 0, hardness.gaps, np.inf).argmin()))
-    game = {"adversary": Lottery(nearest[None], np.ones(1))} | env_kwargs
+    game: GameOptions = {"adversary": Lottery(nearest[None], np.ones(1)), **env_kwargs}
     losses = simulate(env_id, "carl", runs=runs, history=True, **game).losses
     assert losses is not None
     ax = panels()[1] if ax is None else ax

@@ -59,7 +59,7 @@ class Lattice:
     @property
     def random(self) -> bool:
         """Whether some move leaves the outcome to chance."""
-        return self.laws or np.count_nonzero(self.chances) > len(self.chances)
+        return self.laws or int(np.count_nonzero(self.chances)) > len(self.chances)
 
     def size(self, rounds: int) -> int:
         """At least the number of positions that this many rounds can reach."""

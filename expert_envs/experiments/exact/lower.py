@@ -132,7 +132,7 @@ class _Playing:
         if runs >= 2:
             best = max(candidates, key=score)
         if runs >= FEWEST_RUNS and isinstance(comb := best.adversary, Comb):
-            places = range(1, min(PLACES + 1, np.count_nonzero(comb.chances % 1) - 1))
+            places = range(1, min(PLACES + 1, len(best.means) - 1))
             joined = [Candidate(Comb(comb.chances, [place]), best.means) for place in places]
             best = max([best, *joined], key=score)
         samples = self.samples(best, max(self.runs(work / 2), FEWEST_RUNS), self.seed)

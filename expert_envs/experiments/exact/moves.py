@@ -91,7 +91,10 @@ class _Builder:
             kinds = np.unique(constraint.extent[:, self.free], axis=1, return_inverse=True)[
                 1
             ].ravel()
-        self.free, self.groups = self.free[kinds.argsort(kind="stable")], np.sort(kinds) + 0.0
+        self.free, self.groups = (
+            self.free[kinds.argsort(kind="stable")],
+            np.sort(kinds).astype(float),
+        )
         self.axes = (self.free[:, None] == np.arange(self.n)).astype(float)
         if laws and not self._is_whole():
             return self._laws()

@@ -116,7 +116,7 @@ class VerifiedWeights:
     def _few(self, t: int, kept: Integers, size: int) -> bool:
         """Whether the states fit in memory, and are not multiplying as whole histories do."""
         lattice = self.lattice
-        apart = np.arange(len(lattice.groups))
+        apart = np.arange(len(lattice.groups), dtype=float)
         sums = replace(lattice, groups=apart, shifts=0 * apart).size(t)
         outcomes = len(lattice.steps)
         return len(kept) <= 1000 + outcomes * sums and len(kept) * outcomes * size < MAX_NUMBERS

@@ -194,8 +194,8 @@ class _Problem:
         return WorstCase(regret, induction.lattice.exact, adversary, positions)
 
     def _replay(self, best: WorstCase, **options: Any) -> Simulation:
-        game = self.env_kwargs | {"adversary": best.adversary}
-        return simulate(self.env_id, self.given, progress=False, **options, **game)
+        options |= self.env_kwargs | {"adversary": best.adversary}
+        return simulate(self.env_id, self.given, progress=False, **options)
 
     def _check_order(self, lattice: Lattice, found: Disagreement) -> None:
         """Refuse the learner if another history with the very same sums changes its weights."""

@@ -40,7 +40,7 @@ class Comb(Adversary):
 
     It never looks at the weights, so in the whole box every learner has the same expected regret
     against it. That regret is the minimax value for two experts, and tends to it for three and four
-    (Gravin, Peres and Sivan, 2016; Bayraktar, Ekren and Zhang, 2020). For five it falls short.
+    as the horizon grows. For five it falls short.
 
     Args:
         chances: For each expert, the probability that it is raised. By default 1/2 for those that

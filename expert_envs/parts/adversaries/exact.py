@@ -1,7 +1,7 @@
 """The adversary that dynamic programming finds: a table of moves, by round and position."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -117,6 +117,9 @@ class ExactAdversary(Adversary):
 
     def memory_size(self, constraint: Constraint) -> int:
         return 3 * self._width
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # Its tables never change, and can be large.
 
 
 def draws_losses(adversary: object) -> bool:

@@ -188,8 +188,7 @@ def test_the_command_prints_the_value_and_each_learners_distance(capsys):
     assert main([*game, "-l", "carl,adahedge"]) == 0
     printed = capsys.readouterr().out
     assert all(
-        words in printed
-        for words in ("12.6125", "26.0419", "13.4294", "No worst case for adahedge")
+        words in printed for words in ("12.6125", "26.0419", "13.4294", "adahedge   at least")
     )
 
 
