@@ -1,5 +1,8 @@
-"""With N0 fixed at 2, Hedge's regret grows as √(log N) and CARL's does not."""
+"""Worst cases as useless experts are added to two effective ones."""
+
+import os
 
 from expert_envs import plot_regret_against_n
 
-plot_regret_against_n(n0=2, delta0=0.5).savefig("regret_against_n.png")
+horizon = 50 if os.environ.get("QUICK") else 1000
+plot_regret_against_n(n0=2, delta0=0.5, horizon=horizon).savefig("regret_against_n.png")

@@ -1,5 +1,8 @@
-"""Regret from radius 0 to the whole box."""
+"""Worst cases from radius 0 to the whole box."""
+
+import os
 
 from expert_envs import plot_spectrum
 
-plot_spectrum().savefig("spectrum.png")
+horizon = 50 if os.environ.get("QUICK") else 2000
+plot_spectrum(horizon=horizon).savefig("spectrum.png")

@@ -75,7 +75,7 @@ def minimax(
     Args:
         env_id: A registered id with a constraint.
         max_work: A game is solved if that is estimated to take at most this many nanoseconds.
-            A bracket's searches keep to it too, so 1e8 gives an answer in well under a second.
+            A bracket's searches keep to it too, so 1e8 usually answers in well under a second.
         seed: For the simulations behind a bracket's lower end.
         progress: Whether a long wait shows a bar on a terminal.
         **env_kwargs: As for `gym.make`, without `adversary`.

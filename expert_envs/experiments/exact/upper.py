@@ -8,12 +8,14 @@ import copy
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from expert_agents import CARL, Hedge
+from expert_agents import CARL, Cover, Hedge
 from expert_agents.compiled import Floats
+from expert_agents.learners.cover import central_binomial
 from expert_agents.policy import Policy
 
 from ...game.rules import Rules
@@ -29,6 +31,7 @@ from .subset import Restricted
 
 # The gaps are rounded down to this many levels at most.
 LEVELS = 64
+REGRET = attrgetter("regret")
 
 
 class Upper(NamedTuple):
@@ -40,14 +43,14 @@ def proven_upper(rules: Rules, gaps: Floats, solved: list[Solution], work: float
     """The least of the bounds. `solved` holds any parts of the game that are solved already."""
     if rules.shuffle_experts:  # The learner cannot tell whose gap is whose.
         gaps, solved = np.zeros_like(gaps), []
-    found = [_by_hedge(rules, gaps)]
+    found = [min(_by_formula(rules, gaps), key=REGRET)]
     if rules.shuffle_experts and hardness_is_quick(rules.constraint):
         least = bounds.carl_least(rules.constraint, rules.horizon)
         found.append(Upper(float(least), CARL(rules.n_experts)))
     for solution in [one for one in solved if one.lattice.exact] or _relaxed(rules, gaps, work):
         lead = _leads(rules, *_levels(gaps[~solution.lattice.counted]))[0]
         found.append(Upper(solution.regret + lead, MinimaxLearner(solution)))
-    return min(found, key=lambda upper: upper.regret)
+    return min(found, key=REGRET)
 
 
 def hedge_bound(n_experts: int, horizon: int) -> tuple[float, float]:
@@ -64,19 +67,22 @@ def hedge_bound(n_experts: int, horizon: int) -> tuple[float, float]:
     return float(regrets.min()), float(eta[regrets.argmin()])
 
 
-def _by_hedge(rules: Rules, gaps: Floats) -> Upper:
+def _by_formula(rules: Rules, gaps: Floats) -> Iterator[Upper]:
+    """Hedge, or for two experts Cover's rule, on those whose gaps are below each level."""
     levels, counts = _levels(gaps[gaps > TOLERANCE])
-    low, high = loss_range(rules)
-    options = []
+    (low, high), horizon = loss_range(rules), rules.horizon
     for edge, lead in zip([*levels, math.inf], _leads(rules, levels, counts), strict=True):
         chosen = gaps < edge
-        spread = high[chosen].max() - low[chosen].min()
-        regret, eta = hedge_bound(int(chosen.sum()), rules.horizon)
-        options.append((spread * regret + lead, edge, eta / max(spread, TOLERANCE)))
-    regret, edge, eta = min(options)
-    chosen = gaps < edge
-    hedge = Hedge(int(chosen.sum()), eta=eta)
-    return Upper(float(regret), hedge if chosen.all() else Restricted(hedge, chosen))
+        k, spread = int(chosen.sum()), high[chosen].max() - low[chosen].min()
+        regret, eta = hedge_bound(k, horizon)
+        found = [Upper(spread * regret, Hedge(k, eta=eta / max(spread, TOLERANCE)))]
+        if k == 2:
+            half = (horizon + 1) // 2
+            found.append(Upper(half * central_binomial(half), Cover(2, horizon)))
+        for regret, learner in found:
+            yield Upper(
+                float(regret + lead), learner if chosen.all() else Restricted(learner, chosen)
+            )
 
 
 def _levels(gaps: Floats) -> tuple[Floats, Floats]:

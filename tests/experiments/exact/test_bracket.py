@@ -75,3 +75,16 @@ def test_sums_drawn_at_once_are_those_of_the_game():
         < found.margin
         < 0.05 * found.regret
     )
+
+
+@pytest.mark.parametrize("horizon", [99, 100])
+def test_two_experts_have_their_value_as_the_upper_end(horizon):
+    game = {"n_experts": 2, "horizon": horizon}
+    assert ee.minimax(WHOLE, max_work=1, **game).upper == pytest.approx(
+        ee.minimax(WHOLE, **game).regret
+    )
+
+
+def test_the_search_improves_on_the_comb():
+    """In five rounds the comb forces 2.5, as one of the many experts never loses."""
+    assert ee.minimax(WHOLE, n_experts=1000, horizon=5, max_work=2e8).lower > 3.3

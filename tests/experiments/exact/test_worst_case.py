@@ -176,3 +176,18 @@ def test_inner_points_are_tried_where_corners_are_not_enough():
     game = {"n_experts": 3, "gap": 0.1, "horizon": 30}
     at_random = ee.simulate("ExpertsGap-v0", "ftl", adversary="random", runs=2000, **game)
     assert ee.worst_case("ExpertsGap-v0", "ftl", **game).regret > at_random.final.mean()
+
+
+@pytest.mark.parametrize(
+    ("name", "rates", "regrets"),
+    [
+        ("carl", (0.94, 1.02), (24.1, 25.2)),
+        ("hedge", (1, 1), (30.9, 28.9)),
+        ("hedge", (1.98, 1.31), (25.2, 27.6)),
+    ],
+)
+def test_the_manuals_fair_comparison(name, rates, regrets):
+    for n, rate, regret in zip((2, 10), rates, regrets, strict=True):
+        game = {"sources": two_sources(n, 1), "noise": "none"}
+        best = ee.worst_case(MIXTURE, make_learner(name, n, rate=rate), **game)
+        assert best.regret == pytest.approx(regret, abs=0.05)
