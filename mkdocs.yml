@@ -2,6 +2,7 @@ site_name: expert-envs
 theme: readthedocs
 nav:
   - index.md
+  - tutorial.md
   - Environments:
       - environments/index.md
       - environments/iid.md
@@ -35,6 +36,8 @@ nav:
       - playground.md
       - rendering.md
   - Reference:
+      - glossary.md
+      - round.md
       - performance.md
       - limits.md
       - extending.md

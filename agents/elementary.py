@@ -1,6 +1,6 @@
 """`exp` and `log` as polynomials. Numba calls the C library a value at a time; these vectorise.
 
-Both are good to two units in the last place. The coefficients are Chebyshev fits.
+Both are good to two units in the last place. `tools/fit_polynomials.py` makes the coefficients.
 """
 
 import numpy as np

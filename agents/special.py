@@ -2,7 +2,7 @@
 
 from .compiled import fma, side_by_side
 
-# (x + 4) erfcx(x), in powers of (x − 4) / (x + 4): a Chebyshev fit.
+# (x + 4) erfcx(x), in powers of (x − 4) / (x + 4): from `tools/fit_polynomials.py`.
 C = (
     1.095995661000491,
     -0.976548729080882,

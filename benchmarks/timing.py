@@ -6,7 +6,7 @@ from pathlib import Path
 
 # The plain NumPy learners are the tests' oracle.
 TESTS = Path(__file__).parents[1] / "tests"
-sys.path += [str(TESTS), str(TESTS / "agents")]
+sys.path += [str(TESTS), str(TESTS / "agents" / "learners")]
 
 SIZES = (2, 10, 37, 100, 1000, 100_000)
 

@@ -31,6 +31,11 @@ class Simulation:
     """Seeded runs of one learner in one game.
 
     Attributes:
+        env_id: The id that was played.
+        learner: The learner's name.
+        seed: That of the first run.
+        rules: The game's `constraint`, `noise`, `adversary` and `horizon`.
+        settings: The arguments that were given for the game.
         rounds: The recorded rounds, counted from 1.
         regret: A row for each run, and a column for each recorded round.
         quantile_regret: The same against the best `regret_quantile` of the experts, if given.

@@ -1,7 +1,10 @@
+import runpy
+from pathlib import Path
+
 import numba
 import numpy as np
 
-from expert_agents import elementary
+from expert_agents import elementary, special
 
 
 @numba.njit
@@ -21,3 +24,9 @@ def test_exp_over_its_whole_range():
 def test_log_over_its_whole_range():
     x = np.concatenate([np.geomspace(2.3e-308, 1e308, 500_001), np.linspace(0.5, 2, 500_001)])
     np.testing.assert_array_max_ulp(mapped(elementary.log, x), np.log(x), 2)
+
+
+def test_the_coefficients_are_those_that_the_script_fits():
+    fit = runpy.run_path(Path(__file__).parents[2] / "tools" / "fit_polynomials.py")["coefficients"]
+    for name, table in {"E": elementary.E, "L": elementary.L, "C": special.C}.items():
+        np.testing.assert_allclose(table, fit(name), rtol=1e-15)

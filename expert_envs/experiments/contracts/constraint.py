@@ -4,7 +4,7 @@ import numpy as np
 
 from expert_agents.compiled import Floats
 
-from ...parts.constraints.constraint import Constraint, as_constraint
+from ...parts.constraints.constraint import Constraint, as_constraint, brief
 from ...parts.protocols import ConstraintLike
 
 TRIALS, MOST_AXES = 40, 50
@@ -52,7 +52,7 @@ def check_constraint(constraint: ConstraintLike) -> None:
         if not np.allclose(
             convex_set.place(convex_set.action_for(point)), point, rtol=0, atol=CLOSE
         ):
-            raise ValueError(f"the action that stands for {_shown(point)} plays another point")
+            raise ValueError(f"the action that stands for {brief(point)} plays another point")
 
 
 def _check_convex(convex_set: Constraint, corners: Floats, rng: np.random.Generator) -> Floats:
@@ -61,8 +61,8 @@ def _check_convex(convex_set: Constraint, corners: Floats, rng: np.random.Genera
     for start, end, point in zip(first, second, between, strict=True):
         if not convex_set.contains(point.copy()):
             raise ValueError(
-                f"the set is not convex: it contains {_shown(start)} and {_shown(end)}, but not "
-                f"{_shown(point)}, which lies between them"
+                f"the set is not convex: it contains {brief(start)} and {brief(end)}, but not "
+                f"{brief(point)}, which lies between them"
             )
     return between
 
@@ -84,10 +84,6 @@ def _check_furthest(
     for rival in rivals:
         if direction @ (rival - corner) > CLOSE * np.abs(direction).sum():
             raise ValueError(
-                f"in the direction {_shown(direction)}, `furthest` gave {_shown(corner)}, but the "
-                f"set contains {_shown(rival)}, which lies further"
+                f"in the direction {brief(direction)}, `furthest` gave {brief(corner)}, but the "
+                f"set contains {brief(rival)}, which lies further"
             )
-
-
-def _shown(point: Floats) -> str:
-    return np.array2string(point, precision=5, threshold=12, separator=", ", max_line_width=200)

@@ -22,17 +22,38 @@ class Link(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """One round of one game. A move ends with the chosen point in `means`."""
+    """What a compiled adversary's move is given. It ends with the chosen point in `means`.
 
-    round: int  # Rounds already played.
+    Attributes:
+        round: The rounds already played.
+        horizon: The rounds in all.
+        key: New each round, for `draws.uniform`.
+        game: The number of the game in its batch.
+        furthest: How `play_direction` reaches the constraint.
+        place: How `play_action` does.
+        weights: The learner's, for this round.
+        gaps: How far each expert's summed loss lags the leader's.
+        losses: Last round's.
+        direction: Write here before `play_direction`.
+        action: Write here before `play_action`.
+        means: The point that will be played.
+        shape: The constraint's `table`, which begins with the least and greatest means.
+
+    Examples:
+        >>> def lift_the_heavy(turn, plan, memory):  # Under `@kernel`.
+        ...     turn.direction[:] = turn.weights - turn.weights.mean()
+        ...     play_direction(turn)
+    """
+
+    round: int
     horizon: int
-    key: Key  # For `draws.uniform`; new each round.
+    key: Key
     game: int
     furthest: Link
     place: Link
-    weights: Vector  # The learner's, for this round.
-    gaps: Vector  # The lags, L − min L.
-    losses: Vector  # Last round's.
+    weights: Vector
+    gaps: Vector
+    losses: Vector
     direction: Vector
     action: Vector
     means: Vector
@@ -56,7 +77,16 @@ call_move = caller(any_move)
 
 @side_by_side
 def play_direction(turn: Turn) -> None:
-    """Choose the constraint's furthest point in `turn.direction`."""
+    """Choose the constraint's furthest point in `turn.direction`.
+
+    Args:
+        turn: What the move was given. The point is written to its `means`.
+
+    Examples:
+        >>> def all_high(turn, plan, memory):  # Under `@kernel`.
+        ...     turn.direction[:] = 1.0
+        ...     play_direction(turn)
+    """
     if turn.furthest.kernel:
         call_locate(turn.furthest.kernel, (turn.shape, turn.direction, turn.means))
     else:
@@ -65,7 +95,16 @@ def play_direction(turn: Turn) -> None:
 
 @side_by_side
 def play_action(turn: Turn) -> None:
-    """Choose the point that `turn.action` stands for in the adversary's seat."""
+    """Choose the point that `turn.action` stands for in the adversary's seat.
+
+    Args:
+        turn: What the move was given. The point is written to its `means`.
+
+    Examples:
+        >>> def middle(turn, plan, memory):  # Under `@kernel`.
+        ...     turn.action[:] = 0.0
+        ...     play_action(turn)
+    """
     if turn.place.kernel:
         call_locate(turn.place.kernel, (turn.shape, turn.action, turn.means))
     else:

@@ -12,6 +12,7 @@ from expert_agents.settings import Fixed
 
 from .box import Box
 from .compiled import CompiledConstraint
+from .constraint import brief
 from .shape import HIGH, LOW, Shape
 
 CENTRE = 2
@@ -28,6 +29,14 @@ class Ball(CompiledConstraint):
 
     With "contamination" it is (1 − radius) · means + radius · [0, 1]^N: each round comes from the
     adversary with probability `radius`, and otherwise from the centre.
+
+    Args:
+        means: The centre: each expert's mean loss if the data were I.I.D.
+        radius: How far the adversary may move the means. At 0 the data are I.I.D.
+        metric: "linf", "l2", "l1" or "contamination".
+
+    Raises:
+        ValueError: If a mean is outside [0, 1], the radius is negative, or the metric is unknown.
 
     Examples:
         >>> Ball([0.3, 0.4, 0.5, 0.6, 0.7], radius=0.12).hardness()
@@ -63,8 +72,7 @@ class Ball(CompiledConstraint):
         return True
 
     def __repr__(self) -> str:
-        means = np.array2string(self.means, threshold=12, separator=", ", max_line_width=200)
-        return f"Ball(means={means}, radius={self.radius:g}, metric={self.metric!r})"
+        return f"Ball(means={brief(self.means)}, radius={self.radius:g}, metric={self.metric!r})"
 
 
 @side_by_side

@@ -7,6 +7,7 @@ from expert_agents import checks
 from expert_agents.compiled import Floats, Vector, side_by_side, where
 
 from .compiled import CompiledConstraint
+from .constraint import brief
 from .shape import HIGH, LOW, Shape, spread_action
 
 
@@ -19,6 +20,13 @@ def furthest_corner(shape: Shape, direction: Vector, means: Vector) -> None:
 
 class Box(CompiledConstraint):
     """{m : low ≤ m ≤ high}.
+
+    Args:
+        low: Each expert's least mean loss.
+        high: Each expert's greatest.
+
+    Raises:
+        ValueError: If a bound is outside [0, 1], or `low` exceeds `high`.
 
     Examples:
         >>> Box([0.1, 0.2, 0.7], [0.4, 0.5, 0.9]).hardness()
@@ -38,6 +46,9 @@ class Box(CompiledConstraint):
             )
         super().__init__(low, high)
 
+    def __repr__(self) -> str:
+        return f"Box(low={brief(self._table[LOW])}, high={brief(self._table[HIGH])})"
+
     def _holds(self, means: Floats) -> bool:
         return True
 
@@ -51,16 +62,44 @@ class Box(CompiledConstraint):
 
 
 class IID(Box):
-    """One point: the adversary has no choice, and the data are I.I.D."""
+    """One point: the adversary has no choice, and the data are I.I.D.
+
+    Args:
+        means: Each expert's mean loss.
+
+    Raises:
+        ValueError: If one is outside [0, 1].
+
+    Examples:
+        >>> IID([0.4, 0.5]).hardness()
+        Hardness(n_experts=2, n0=1, delta0=0.1)
+    """
 
     def __init__(self, means: ArrayLike) -> None:
         means = checks.array("means", means, (None,), 0, 1)
         super().__init__(means, means)
 
+    def __repr__(self) -> str:
+        return f"IID(means={brief(self._table[LOW])})"
+
 
 class Unconstrained(Box):
-    """The whole of [0, 1]^N: a full adversary."""
+    """The whole of [0, 1]^N: a full adversary.
+
+    Args:
+        n_experts: The number of experts, N.
+
+    Raises:
+        ValueError: If it is less than 1.
+
+    Examples:
+        >>> Unconstrained(3).hardness()
+        Hardness(n_experts=3, n0=3, delta0=inf)
+    """
 
     def __init__(self, n_experts: int) -> None:
         n_experts = checks.count("n_experts", n_experts, checks.MAX_EXPERTS)
         super().__init__(np.zeros(n_experts), np.ones(n_experts))
+
+    def __repr__(self) -> str:
+        return f"Unconstrained(n_experts={self.n_experts})"

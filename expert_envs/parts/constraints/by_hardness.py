@@ -16,6 +16,17 @@ def with_hardness(n_experts: int, n0: int, delta0: float | None = None) -> Box:
     The effective experts get all the room that the gap leaves, [0, 1 − delta0], and the others
     always lose 1. When all are effective there is no gap, and this is the whole box.
 
+    Args:
+        n_experts: The number of experts, N.
+        n0: How many of them can be best.
+        delta0: How far behind the others stay. Leave it out if `n0` is `n_experts`.
+
+    Returns:
+        A constraint for `Experts-v0`.
+
+    Raises:
+        ValueError: If `n0` exceeds `n_experts`, or `delta0` is not in (0, 1].
+
     Examples:
         >>> with_hardness(1000, 2, 0.1).hardness()
         Hardness(n_experts=1000, n0=2, delta0=0.1)

@@ -19,7 +19,30 @@ from .shape import LOCATE, Shape
 class CompiledConstraint(Constraint):
     """A constraint given by kernels, which read the `table` and `scalars` passed in here.
 
-    The table has a column for each expert, and begins with their least and greatest means.
+    A subclass sets `furthest_kernel` and `place_kernel`, and defines `contains`.
+
+    Args:
+        *table: Rows with a column for each expert, which kernels read as `shape.table`. The first
+            two are the experts' least and greatest means.
+        scalars: Any other numbers, which kernels read as `shape.scalars`.
+
+    Raises:
+        TypeError: If a subclass overrides `contains` or `furthest` and keeps its base's kernels.
+
+    Examples:
+        >>> from expert_agents import kernel
+        >>> @kernel
+        ... def level(shape, values, means):
+        ...     means[:] = 1.0 if values.sum() > 0 else 0.0
+        >>> @kernel
+        ... def between(shape, action, means):
+        ...     means[:] = min(max((action[0] + 1) / 2, 0.0), 1.0)
+        >>> class Level(CompiledConstraint):
+        ...     furthest_kernel, place_kernel = level, between
+        ...     def contains(self, means):
+        ...         return abs(means[0] - means[1]) < 1e-9
+        >>> Level(np.zeros(2), np.ones(2)).place([0, 0])
+        array([0.5, 0.5])
     """
 
     #: `(shape, direction, means)` writes the furthest point.

@@ -14,11 +14,27 @@ from .hardness import TOLERANCE, Hardness
 from .shape import Shape, spread_action
 
 
+def brief(point: Floats) -> str:
+    """A vector on one line, with the middle of a long one left out."""
+    return np.array2string(point, threshold=12, separator=", ", max_line_width=200)
+
+
 class Constraint(ABC):
     """A convex set M of mean-loss vectors inside [0, 1]^N.
 
     A subclass sets `n_experts` and defines `contains` and `furthest`. Every adversary, both
-    seats and `hardness` then work on it.
+    seats and `hardness` then work on it. `check_constraint` tests that the two agree.
+
+    Examples:
+        >>> class Level(Constraint):
+        ...     "Both experts have one mean, which the adversary chooses."
+        ...     n_experts = 2
+        ...     def contains(self, means):
+        ...         return abs(means[0] - means[1]) < 1e-9
+        ...     def furthest(self, direction):
+        ...         return np.full(2, float(sum(direction) > 0))
+        >>> Level().hardness()
+        Hardness(n_experts=2, n0=2, delta0=inf)
     """
 
     n_experts: int
@@ -126,8 +142,7 @@ class Constraint(ABC):
         point = checks.array(name, means, (self.n_experts,))
         inside = point.clip(0, 1)
         if np.abs(point - inside).max() > TOLERANCE or not self.contains(inside.copy()):
-            shown = np.array2string(point, threshold=12, separator=", ")
-            raise ValueError(f"{name}, {shown}, is outside the constraint {self!r}")
+            raise ValueError(f"{name}, {brief(point)}, is outside the constraint {self!r}")
         return inside
 
     def __repr__(self) -> str:

@@ -42,6 +42,13 @@ def place_gap(shape: Shape, action: Vector, means: Vector) -> None:
 class Gap(CompiledConstraint):
     """{m : m₀ + gap ≤ mᵢ for every other i}: far from I.I.D., and just as easy.
 
+    Args:
+        n_experts: The number of experts, at least 2.
+        gap: The least lead of expert 0's mean over every other.
+
+    Raises:
+        ValueError: If the gap is outside [0, 1].
+
     Examples:
         >>> Gap(10, 0.1).hardness()
         Hardness(n_experts=10, n0=1, delta0=0.1)

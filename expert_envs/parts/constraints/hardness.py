@@ -22,13 +22,19 @@ def settle_gaps(gaps: Floats, best_case: Callable[[int], Floats]) -> Floats:
 
 
 class Hardness:
-    """N0 and Δ0 of a constraint M.
+    """N0 and Δ0 of a constraint M, as its `hardness()` returns them.
 
     Attributes:
         gaps: Δᵢ, the least value of mᵢ − minⱼ mⱼ over M, for each expert.
         effective_experts: Those with Δᵢ = 0, which are best somewhere in M. A tie counts.
         n0: How many they are.
         delta0: The least gap of any other expert; infinite if there is none.
+
+    Examples:
+        >>> from expert_envs import Ball
+        >>> hardness = Ball([0.3, 0.4, 0.7], radius=0.1).hardness()
+        >>> hardness.effective_experts, hardness.gaps.round(3)
+        ([0, 1], array([0. , 0. , 0.2]))
     """
 
     def __init__(self, gaps: Floats, best_case: Callable[[int], Floats]) -> None:

@@ -68,6 +68,12 @@ class Mixture(CompiledConstraint):
 
     The adversary picks probabilities over the sources. One source is drawn, and then its losses.
 
+    Args:
+        sources: A row of mean losses for each source.
+
+    Raises:
+        ValueError: If a mean is outside [0, 1], or there are more than 20,000 sources.
+
     Examples:
         >>> Mixture([[0, 1, 0.6], [1, 0, 0.6]]).hardness()
         Hardness(n_experts=3, n0=2, delta0=0.1)

@@ -31,7 +31,22 @@ call_locate, call_component = caller(any_locate), caller(any_component)
 
 @side_by_side
 def spread_action(shape: Shape, action: Vector, means: Vector) -> None:
-    """Map [−1, 1] onto each expert's range of means. Wilder actions stop at its ends."""
+    """Map [−1, 1] onto each expert's range of means. Wilder actions stop at its ends.
+
+    It is a box's `place_kernel`, and the usual first step of another set's.
+
+    Args:
+        shape: The constraint, as its kernels are given it.
+        action: A number for each expert.
+        means: Where the point is written.
+
+    Examples:
+        >>> from expert_envs import Box
+        >>> means = np.empty(2)
+        >>> spread_action(Box([0, 0.2], [1, 0.4]).shape(np.zeros(0)), np.array([0.0, 5.0]), means)
+        >>> means
+        array([0.5, 0.4])
+    """
     low, high = shape.table[LOW], shape.table[HIGH]
     for i in range(len(means)):
         share = (min(max(action[i], -1.0), 1.0) + 1.0) * 0.5
