@@ -7,8 +7,6 @@ import importlib
 import os
 import sys
 
-from .timing import Share
-
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 GROUPS = [
@@ -29,8 +27,6 @@ def describe(ratio, target):
     if target is None:
         return f"{1 / ratio:.3g}× its cost", ""
     missed = "" if ratio >= target else ", **missed**"
-    if isinstance(ratio, Share):
-        return f"{1 / ratio:.1%} of it", f"under {1 / target:.0%}{missed}"
     if target < 1:
         return f"{1 / ratio:.3g}× its cost", f"at most {1 / target:.3g}{missed}"
     return f"{float(f'{ratio:.3g}'):g}× faster", f"{target:g}{missed}"

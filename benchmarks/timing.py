@@ -11,10 +11,6 @@ sys.path += [str(TESTS), str(TESTS / "agents" / "learners")]
 SIZES = (2, 10, 37, 100, 1000, 100_000)
 
 
-class Share(float):
-    """A whole over its part, to be shown as the part's percentage."""
-
-
 def best_times(*jobs, repeats=5):
     """Seconds for each job. A first, untimed call compiles what it needs."""
     best = [float("inf")] * len(jobs)

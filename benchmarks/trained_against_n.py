@@ -1,15 +1,16 @@
 """A trained adversary beside the exact worst case, with two effective experts among N.
 
 python -m benchmarks.trained_against_n prints both curves, and draws them in docs/images.
-It resumes as `benchmarks.training` does.
+The networks only imitate. It resumes as `benchmarks.training` does.
 """
 
 from pathlib import Path
 
 from expert_envs import worst_case
+from expert_envs.experiments.demo import two_sources
 from expert_envs.plots.style import learner_styles, panels, save
 
-from .training import LEARNERS, MIXTURE, attack, two_sources
+from .training import LEARNERS, MIXTURE, attack
 
 SIZES = (2, 10, 100, 1000, 10_000)
 HORIZON = 1000
@@ -21,7 +22,8 @@ def curves(learner):
     games = {n: {"sources": two_sources(n, 1), "horizon": HORIZON} for n in SIZES}
     exact = [worst_case(MIXTURE, learner, **game).regret for game in games.values()]
     learned = [
-        attack(f"{learner}-theorem{n}", MIXTURE, learner, 0, **games[n])["regret"] for n in SIZES
+        attack(f"{learner}-theorem{n}", MIXTURE, learner, 0, steps=0, **games[n])["regret"]
+        for n in SIZES
     ]
     return exact, learned
 

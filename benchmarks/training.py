@@ -16,6 +16,7 @@ import numpy as np
 
 from expert_agents.files import replacing
 from expert_envs import TrainedAdversary, simulate, train_adversary, worst_case
+from expert_envs.experiments.demo import two_sources
 
 from . import search
 from .search import BALL, BOX, NOISY_RUNS
@@ -23,13 +24,6 @@ from .search import BALL, BOX, NOISY_RUNS
 RESULTS = Path(__file__).parents[1] / "build" / "training"
 LEARNERS, MIXTURE = ("hedge", "carl"), "ExpertsMixture-v0"
 SAMPLE = ["boa-2", "hedge-gap"]
-
-
-def two_sources(n_experts, rest):
-    """(0, 1, rest, …, rest) and (1, 0, rest, …, rest)."""
-    sources = np.full((2, n_experts), float(rest))
-    sources[:, :2] = 1 - np.eye(2)
-    return sources
 
 
 THOUSAND = {"sources": two_sources(1000, 0.6), "noise": "none"}
