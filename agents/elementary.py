@@ -18,6 +18,8 @@ ONE_BITS, SQRT_HALF_BITS = np.uint64(0x3FF0000000000000), np.uint64(0x3FE6A09E66
 INTEGER_BITS = np.uint64(0x4330000000000000)
 # Smaller values would soon be subnormal, which some processors multiply a hundred times slower.
 UNDERFLOW = -690.0
+# The exponent's bits would wrap round, and give a small number in place of infinity.
+OVERFLOW = 710.0
 
 # (exp(r) − 1 − r) / r² for |r| ≤ log(2) / 2
 E = (
@@ -46,7 +48,8 @@ L = (
 
 @side_by_side
 def exp(x: float) -> float:
-    """e^x for x ≤ 709, and exactly 0 below `UNDERFLOW`."""
+    """e^x for x ≤ 709, and exactly 0 below `UNDERFLOW`. Beyond 709.4 it is not finite."""
+    x = min(x, OVERFLOW)
     rounded = fma(x, LOG2_E, ROUNDER)
     k = rounded - ROUNDER
     r = fma(k, -LN2_LOW, fma(k, -LN2_HIGH, x))

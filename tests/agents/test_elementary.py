@@ -19,6 +19,7 @@ def test_exp_over_its_whole_range():
     x = np.concatenate([np.linspace(-690, 709, 1_000_001), -np.geomspace(1e-300, 1, 1000), [0]])
     np.testing.assert_array_max_ulp(mapped(elementary.exp, x), np.exp(x), 2)
     assert not mapped(elementary.exp, np.array([-691, -1e9, -1e300, -np.inf])).any()
+    assert np.isposinf(mapped(elementary.exp, np.array([710, 800, 1e300, np.inf]))).all()
 
 
 def test_log_over_its_whole_range():
