@@ -128,6 +128,8 @@ def resolver() -> Callable[[str, Any], Any]:
         return as_adversary(text) if name == "adversary" else text
 
     def resolve(name: str, value: Any) -> Any:
+        if name == "noise" and isinstance(value, str) and ":" in value:
+            return checks.imported(name, value)
         if name not in FILE_ARGUMENTS or not isinstance(value, str | os.PathLike):
             return value
         return value if value in ADVERSARIES else look_up(name, os.fspath(value))

@@ -67,6 +67,9 @@ class Prod(Learner):
 
 def nudge(situation):
     return np.full(3, 0.5 + 1e-6 * their_config.RATE)
+
+def jitter(means, rng):
+    return means + RATE * means * (1 - means) * rng.uniform(-1, 1)
 """
 GAME = {"env_id": "ExpertsBall-v0", "n_experts": 3, "horizon": 100, "runs": 2}
 GRID = {"radius": [0.4, 0.5]}
@@ -196,6 +199,7 @@ def test_a_worker_plays_the_callers_code_and_files(edit, tmp_path, monkeypatch):
         for sweep in (
             GAME | {"learners": ["theirs:Prod", theirs.Late, theirs.Direct(3)], "grid": GRID},
             {"env_id": "ExpertsReplay-v0", "learners": "carl", "grid": {"losses": ["losses.csv"]}},
+            GAME | {"learners": "carl", "grid": {"noise": ["theirs:jitter"]}},
         ):
             pd.testing.assert_frame_equal(ee.sweep(**sweep, executor=worker), ee.sweep(**sweep))
         sweep = GAME | {"learners": "theirs:Imported", "grid": GRID, "output": "s.sqlite"}
