@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from .jit.lanes import holds_lanes
 from .jit.layout import MATRIX, VECTOR, Floats, Real, Vector, aligned
 from .jit.primitives import all_games, any_game, fma, shared, where
 from .jit.state import State
+from .jit.users import UsersKernel
 
 __all__ = [
     "MATRIX",
@@ -48,14 +49,17 @@ MAX_EXPERTS_SIDE_BY_SIDE = 128
 
 def _compile(function: F, **options: Any) -> F:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    if numba.config.DISABLE_JIT:
+        return function
     if not is_built_in(function):
-        return numba.njit(function, boundscheck=True, **options)
+        compiled = numba.njit(function, boundscheck=True, **options)
+        compiled.__class__ = UsersKernel
+        return compiled
     # Without Numba's runtime a kernel cannot allocate, and threads share no reference counts.
     compiled = numba.njit(function, _nrt=False, **options)
-    if not numba.config.DISABLE_JIT:
-        enable_cache(compiled)
-        # Pickled by name. Numba would send a copy, which has lost its helpers' overloads.
-        compiled.__reduce_ex__ = partial(_by_name, compiled)
+    enable_cache(compiled)
+    # Pickled by name. Numba would send a copy, which has lost its helpers' overloads.
+    compiled.__reduce_ex__ = partial(_by_name, compiled)
     return compiled
 
 
@@ -125,6 +129,15 @@ def side_by_side(function: F) -> F:
     compiled = _compile(function, fastmath=False, forceinline=True)
     compiled.side_by_side = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
     return compiled
+
+
+@cache
+def untrusted(compiled: Any) -> Kernel:
+    """A built-in kernel as if a user had written it: its indices and its results are checked."""
+    function = getattr(compiled, "py_func", compiled)
+    twin = FunctionType(function.__code__, function.__globals__)
+    twin.__module__ = "untrusted"
+    return _compile(twin, fastmath=False)
 
 
 def is_side_by_side(compiled: object) -> bool:

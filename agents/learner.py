@@ -10,7 +10,7 @@ from . import checks
 from .adapters import is_randomised
 from .compiled import Floats, Kernel, State, Vector, kernel
 from .jit.cache import is_built_in
-from .jit.calls import address, caller, entry
+from .jit.calls import address, caller, entry, named_state
 from .jit.layout import Matrix, aligned, signature
 from .policy import Policy
 from .settings import Fixed, settings_repr
@@ -49,7 +49,7 @@ class Learner(Policy):
         *initial: The `State` at the start of a game, or the numbers that `scalars` start as.
 
     Raises:
-        TypeError: If the rule cannot be compiled. The message shows the line.
+        TypeError: If the rule cannot be compiled, or `initial` does not fit its `State`.
 
     Examples:
         >>> class Tally(State):
@@ -72,6 +72,7 @@ class Learner(Policy):
     rule: ClassVar[Kernel]
     n_vectors: int = 1
     n_experts: Any = _Option()
+    initial_scalars: Any = Fixed()
     #: Whether the weights depend on the summed losses and the round alone. One call of `rule` on a
     #: fresh state, with the sums as its losses, then gives the weights of any position.
     path_independent: ClassVar[bool] = False
@@ -86,13 +87,16 @@ class Learner(Policy):
 
     def __init__(self, n_experts: int, *initial: Any) -> None:
         super().__init__(n_experts)
-        self._names: type[State] | None = None
-        if len(initial) == 1 and isinstance(initial[0], State):
-            self._names = type(initial[0])
-            self.n_vectors = max(self.n_vectors, len(initial[0].vectors))
-            initial = tuple(initial[0].scalars.tolist())
-        self.initial_scalars = initial
+        if "rule" in vars(self) or not hasattr(type(self), "rule"):
+            raise _no_rule(self)
         self._link()
+        state = initial[0] if len(initial) == 1 and isinstance(initial[0], State) else None
+        if names := named_state(type(self).rule, len(RULE)).get(
+            1
+        ):  # Its fields are read unchecked.
+            state = names.starting_from(*initial)
+        self._names = state and type(state)
+        self.initial_scalars = tuple(state.scalars.tolist()) if state else initial
         Learner.reset(self)
         if not is_randomised(self) and "reset" in overridden(self):
             self.reset()
@@ -120,6 +124,9 @@ class Learner(Policy):
 
     def reset(self) -> None:
         """Forget every round."""
+        if "rule" in vars(self):
+            raise _no_rule(self)
+        self.n_vectors = max(self.n_vectors, len(self._names.vector_names) if self._names else 0)
         self.rounds = 0
         self._scalars = np.array(self.initial_scalars, dtype=np.float64)
         self._vectors = aligned((self.n_vectors, self.n_experts))
@@ -143,7 +150,7 @@ class Learner(Policy):
 
     def _link(self) -> None:
         self._rule = address(type(self).rule, RULE)
-        self._trusted = is_built_in(type(self).rule)
+        self._trusted = is_trusted(self)
         self._advance = entry(_advance)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -154,6 +161,16 @@ class Learner(Policy):
         for name in ("_scalars", "_vectors", "_weights"):  # Kernels write, so own the memory.
             setattr(self, name, state[name].copy())
         self._link()
+
+
+def _no_rule(learner: Learner) -> TypeError:
+    name = type(learner).__name__
+    return TypeError(f"{name} must set `rule` on the class; a State carries an object's settings")
+
+
+def is_trusted(learner: Any) -> bool:
+    """Whether the rule, and the numbers that it starts from, are the package's own."""
+    return is_built_in(type(learner)) and is_built_in(type(learner).rule)
 
 
 def overridden(learner: Learner) -> list[str]:

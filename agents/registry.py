@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import checks, learners
-from .adapters import for_one_game, is_randomised, takes
+from .adapters import OneGame, for_one_game, is_randomised, takes
 from .compiled import Floats
 from .copies import private_copy
 from .policy import Policy
@@ -90,7 +90,7 @@ def unchecked_learner(learner: LearnerLike, n_experts: int, horizon: int) -> Any
     if rows or is_randomised(made):
         made = for_one_game(made, rows)
     made.reset()
-    if not hasattr(made, "weights"):
+    if not hasattr(made.learner if isinstance(made, OneGame) else made, "weights"):
         raise _not_a_learner(made)
     return made
 
@@ -101,6 +101,8 @@ def build_learner(learner: LearnerLike, n_experts: int, horizon: int, n_games: i
     if not is_maker(given):
         return private_copy(given)
     offered = {"horizon": horizon, "n_games": n_games}
+    if isinstance(given, partial) and "horizon" in given.keywords:  # The user has chosen it.
+        del offered["horizon"]
     return given(n_experts, **{name: offered[name] for name in offered if takes(given, name)})
 
 

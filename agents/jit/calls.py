@@ -8,7 +8,7 @@ convention, and is why the range of Numba versions is capped.
 import ctypes
 import inspect
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,10 +39,10 @@ def entry(compiled: Any, signature: Signature | None = None, wide: bool = False)
 
 def address(compiled: Any, signature: Signature) -> int:
     """Where the kernel's machine code lies in this process. Never store it."""
-    return _load(compiled, signature)[1]
+    return _load(compiled, signature, by_address=True)[1]
 
 
-def _load(compiled: Any, signature: Signature) -> tuple[Any, ...]:
+def _load(compiled: Any, signature: Signature, by_address: bool = False) -> tuple[Any, ...]:
     key = id(compiled), id(signature)  # Hashing Numba's types would cost more than most kernels.
     if key in _loaded:
         return _loaded[key]
@@ -54,21 +54,30 @@ def _load(compiled: Any, signature: Signature) -> tuple[Any, ...]:
         compiled.compile(named)
         _loaded[key] = (*_locate(compiled.overloads[named]), compiled, signature)
     else:
-        return _locate(users.compile_current(compiled, named))
+        result = users.compile_current(compiled, named)
+        if by_address:
+            users.check_output(compiled.py_func.__code__, result)
+        return _locate(result)
     return _loaded[key]
 
 
 def _with_names(compiled: Any, signature: Signature) -> Signature:
-    """A kernel may take `scalars, vectors` as one parameter, annotated with its `State`."""
+    for k, names in named_state(compiled, len(signature)).items():
+        return (*signature[:k], names.numba_type(holds_lanes(signature[k])), *signature[k + 2 :])
+    return signature
+
+
+@lru_cache(64)
+def named_state(compiled: Any, arguments: int) -> dict[int, type[State]]:
+    """The position and `State` of the parameter, if any, that stands for `scalars, vectors`."""
     function = getattr(compiled, "py_func", compiled)
-    if not inspect.isfunction(function) or function.__code__.co_argcount != len(signature) - 1:
-        return signature
+    if not inspect.isfunction(function) or function.__code__.co_argcount != arguments - 1:
+        return {}
     for k, parameter in enumerate(inspect.signature(function, eval_str=True).parameters.values()):
         if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, State):
-            state = parameter.annotation.numba_type(holds_lanes(signature[k]))
-            return (*signature[:k], state, *signature[k + 2 :])
+            return {k: parameter.annotation}
     raise TypeError(
-        f"the kernel {function.__name__} must take {len(signature)} parameters, or one fewer if "
+        f"the kernel {function.__name__} must take {arguments} parameters, or one fewer if "
         "its state is annotated with its State class"
     )
 

@@ -42,12 +42,16 @@ class State:
 
     def __init_subclass__(cls) -> None:
         for name, kind in inspect.get_annotations(cls, eval_str=True).items():
+            if name in ("scalars", "vectors") or hasattr(State, name):
+                raise TypeError(f"{cls.__name__}.{name} needs another name: State uses that one")
             if kind == Vector:
-                field = _field("vectors", len(cls.vector_names))
-                cls.vector_names = (*cls.vector_names, name)
+                if name in vars(cls):
+                    raise TypeError(f"{cls.__name__}.{name} is a Vector, so it starts at zeros")
+                cls.vector_names = tuple(dict.fromkeys((*cls.vector_names, name)))
+                field = _field("vectors", cls.vector_names.index(name))
             elif kind in (Real, float) and not cls.table_name:
-                field = _field("scalars", len(cls.defaults))
                 cls.defaults = cls.defaults | {name: vars(cls).get(name, 0.0)}
+                field = _field("scalars", list(cls.defaults).index(name))
             elif kind == Floats and not cls.table_name:
                 field, cls.table_name = _field("scalars", slice(len(cls.defaults), None)), name
             else:
@@ -61,6 +65,22 @@ class State:
             raise TypeError(f"{type(self).__name__} has no number called {min(unknown)!r}")
         self.scalars: Floats = np.append(list((self.defaults | initial).values()), table) * 1.0
         self.vectors: Floats = np.zeros((len(self.vector_names), 0))
+
+    @classmethod
+    def starting_from(cls, *initial: Any) -> "State":
+        """This state from another whose fields it has, or from all its numbers, or from nothing."""
+        given = initial[0] if len(initial) == 1 else None
+        if isinstance(given, State):
+            names = filter(None, (*given.defaults, given.table_name))
+            return cls(**{name: getattr(given, name) for name in names})
+        if not initial:
+            return cls()
+        count = len(cls.defaults)
+        if len(initial) < count or (len(initial) > count and not cls.table_name):
+            raise TypeError(
+                f"the rule needs a {cls.__name__}, or its {count} numbers, got {initial}"
+            )
+        return cls.over(np.array(initial, np.float64), cls().vectors)
 
     @classmethod
     def over(cls, scalars: Floats, vectors: Floats) -> Any:

@@ -1,81 +1,66 @@
 """Compiling a user's kernel: never from stale values, and with errors that point at their line."""
 
+import dis
 import linecache
 import re
-from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
+from numba import types
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.registry import CPUDispatcher
 
-from .cache import is_built_in
+from .frozen import refresh
 
-# Their attributes are functions and true constants.
-LIBRARIES = ("numpy", "numba", "math", "cmath", "operator", "scipy")
+
+class UsersKernel(CPUDispatcher):
+    """Called from Python, too, it plays the values that its globals have now."""
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        refresh(self)
+        try:
+            return super().__call__(*arguments, **keywords)
+        except (NumbaError, UnsupportedBytecodeError) as error:
+            raise TypeError(_explain(self.py_func, error)) from None
 
 
 def compile_current(compiled: Any, signature: tuple[Any, ...]) -> Any:
-    """Numba's result for this signature, with the values that the kernel's globals have now."""
+    """Numba's result for this signature, with the values that its globals have now."""
     if not isinstance(compiled, Dispatcher):
         name = getattr(compiled, "__name__", compiled)
         raise TypeError(f"{name} must be a kernel: put @kernel above it")
     try:
-        _refresh(compiled, set())
+        refresh(compiled)
         compiled.compile(signature)
     except (NumbaError, UnsupportedBytecodeError, TypeError) as error:
         raise TypeError(_explain(compiled.py_func, error)) from None
     return compiled.overloads[signature]
 
 
-def _refresh(compiled: Any, visited: set[int]) -> object:
-    """Numba freezes what a kernel reads from outside. Forget code that holds outdated values."""
-    if is_built_in(compiled) or id(compiled) in visited:
-        return compiled
-    visited = visited | {id(compiled)}
-    function = compiled.py_func
-    frozen = function.__code__, [_freeze(value, visited) for value in _outside_values(function)]
-    if getattr(compiled, "frozen_values", None) != frozen:
-        if compiled.overloads:
-            # Games that are under way still run the old code, so it is kept alive.
-            compiled.outdated = [*getattr(compiled, "outdated", []), *compiled.overloads.values()]
-            compiled._reset_overloads()
-            compiled._compiler._failed_cache.clear()
-        compiled._cache.disable()  # A helper's own `cache=True` would bring the old values back.
-        compiled.frozen_values = frozen
-    return frozen
+def check_output(code: CodeType, result: Any) -> None:
+    """Refuse a rule, a move or the like whose answer would be lost."""
+    if result.signature.return_type != types.none:  # Its caller has no room for a result.
+        cause = "returns a value, which nothing reads: write it into the kernel's arrays"
+        raise TypeError(_at_line(code, code.co_firstlineno, cause))
+    if line := _rebinds_last(code):
+        last = code.co_varnames[code.co_argcount - 1]
+        cause = f"gives the name {last} to a new array, which nothing reads: write {last}[:] = ..."
+        raise TypeError(_at_line(code, line, cause))
 
 
-def _freeze(value: object, visited: set[int]) -> object:
-    if isinstance(value, Dispatcher):
-        return _refresh(value, visited)
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype, value.tobytes()
-    if isinstance(value, tuple):
-        return [_freeze(item, visited) for item in value]
-    return repr(value) if isinstance(value, int | float | complex | str | np.generic) else id(value)
-
-
-def _outside_values(function: FunctionType) -> Iterator[object]:
-    """Its closure, its defaults, the globals that it names, and their modules' attributes."""
-    names = sorted(set(_names(function.__code__)))
-    values = [cell.cell_contents for cell in function.__closure__ or ()]
-    values += [function.__defaults__, *map(function.__globals__.get, names)]
-    opened = set()
-    while values:
-        yield (value := values.pop())
-        if isinstance(value, ModuleType) and value not in opened:
-            opened.add(value)
-            if value.__name__.partition(".")[0] not in LIBRARIES:
-                values += map(vars(value).get, names)
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+@lru_cache(64)
+def _rebinds_last(code: CodeType) -> int | None:
+    """The line that assigns to the last parameter, which is the output. `*=` and the like may."""
+    last = code.co_varnames[code.co_argcount - 1]
+    for before, one in pairwise(dis.get_instructions(code)):
+        stores = one.opname.startswith(("STORE_FAST", "STORE_DEREF"))
+        in_place = before.opname == "BINARY_OP" and before.argrepr.endswith("=")
+        if stores and not in_place and one.argrepr.partition(",")[0] == last:
+            return one.positions and one.positions.lineno
+    return None
 
 
 def _explain(function: FunctionType, error: Exception) -> str:
@@ -84,11 +69,15 @@ def _explain(function: FunctionType, error: Exception) -> str:
     lines = [line.strip() for line in report.splitlines()]
     cause = " ".join([line for line in lines if line and not line.startswith("Failed in")][:2])
     cause = re.split(r" (?:File \"|During: |Raised from )", cause)[0][:300]
+    if "lanes(" in cause:
+        cause = f"side by side, choose with `where`, and loop in place of NumPy's calls. {cause}"
     name = re.escape(code.co_filename.replace("\\", "/").rpartition("/")[2])
     found = re.search(rf'{name}(?:", line | \()(\d+)', report)
     number = int(found[1]) if found else code.co_firstlineno
+    return _at_line(code, number, f"cannot be compiled: {cause}")
+
+
+def _at_line(code: CodeType, number: int, cause: str) -> str:
     source = linecache.getline(code.co_filename, number).strip()
-    return (
-        f"the kernel {function.__name__} cannot be compiled: {cause}\n"
-        f'  File "{code.co_filename}", line {number}\n    {source}'
-    ).rstrip()
+    place = f'File "{code.co_filename}", line {number}'
+    return f"the kernel {code.co_name} {cause}\n  {place}\n    {source}".rstrip()

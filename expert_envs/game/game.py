@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from expert_agents.jit.calls import entry
 from expert_agents.jit.lanes import WIDTH
 from expert_agents.jit.layout import Integers
 from expert_agents.jit.pinned import pin
-from expert_agents.learner import Learner, is_compiled, overridden
+from expert_agents.learner import Learner, is_compiled, is_trusted, overridden
 from expert_agents.protocols import LearnerLike
 from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
 
@@ -66,7 +66,7 @@ class Game:
         rows = _row_shapes(rules, self.learner)
         checks.cells("num_envs × n_experts", size * sum(math.prod(row) for row in rows.values()))
         self.blocks = Blocks(size, rows, self.can_be_wide)
-        label = learner_label(learner)
+        label = learner_label(learner.func if isinstance(learner, partial) else learner)
         if fresh is not None and not games_at_once(fresh):
             name = f"{label} in run 0, round 1: learner.weights"
             checks.distribution(name, fresh.weights, rules.n_experts)
@@ -209,9 +209,7 @@ def goes_side_by_side(rules: Rules, size: int, learner: Any) -> bool:
 def _row_shapes(rules: Rules, learner: Any) -> dict[str, tuple[int, ...]]:
     constraint, adversary, n = rules.constraint, rules.adversary, rules.n_experts
     compiled = is_compiled(learner)
-    direct = learner is None or (
-        compiled and is_built_in(type(learner).rule) and not rules.shuffle_experts
-    )
+    direct = learner is None or (compiled and is_trusted(learner) and not rules.shuffle_experts)
     return {
         **dict.fromkeys(("weights", "lags", "means", "losses", "direction"), (n,)),
         "order": (n * rules.shuffle_experts,),

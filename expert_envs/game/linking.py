@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import MAX_EXPERTS_SIDE_BY_SIDE, Kernel, is_side_by_side
+from expert_agents.compiled import MAX_EXPERTS_SIDE_BY_SIDE, Kernel, is_side_by_side, untrusted
 from expert_agents.jit.cache import is_built_in
 from expert_agents.jit.calls import address
 from expert_agents.jit.layout import signature
-from expert_agents.learner import Learner, any_rule
+from expert_agents.learner import Learner, any_rule, is_trusted
 
 from ..parts.adversaries.adversary import USERS_MOVE, Adversary, Link, any_move
 from ..parts.adversaries.exact import draws_losses
@@ -36,11 +36,28 @@ def constraint_kernels(rules: Rules) -> list[Kernel]:
     return [k for k in (kind.furthest_kernel, kind.place_kernel, kind.component_kernel) if k]
 
 
+def trusts_constraint(rules: Rules) -> bool:
+    """Whether the constraint's kernels, and the set that they must keep to, are the package's."""
+    kernels, kind = constraint_kernels(rules), type(rules.constraint)
+    return bool(kernels) and all(map(is_built_in, [*kernels, kind.contains, kind._holds]))  # type: ignore[attr-defined]
+
+
+def move_of(adversary: Adversary) -> Kernel:
+    """Its kernel. A built-in one is checked like a user's if it reads a user's plan or memory."""
+    move, kind = adversary.kernel, type(adversary)
+    if is_built_in(kind) or not is_built_in(move):
+        return move
+    base = next(filter(is_built_in, kind.__mro__))
+    as_built = is_built_in(kind.plan) and is_built_in(kind.memory_size)
+    return move if as_built and getattr(base, "move", None) is move else untrusted(move)
+
+
 def needs_point_check(rules: Rules) -> bool:
     """Whether a user's kernel has a hand in the point. Python's points are checked as they come."""
     if not isinstance(rules.adversary, Adversary):
         return False
-    return not all(map(is_built_in, [rules.adversary.kernel, *constraint_kernels(rules)]))
+    doubtful = bool(constraint_kernels(rules)) and not trusts_constraint(rules)
+    return doubtful or not is_built_in(move_of(rules.adversary))
 
 
 def can_go_side_by_side(rules: Rules) -> bool:
@@ -69,7 +86,7 @@ class Linker:
         if compiled is not None:
             learner = Link(kernel=self._kernel(type(compiled).rule, any_rule))
             initial = np.array(compiled.initial_scalars, np.float64)
-            trusted = is_built_in(type(compiled).rule)
+            trusted = is_trusted(compiled)
         elif in_python is not None:
             learner = Link(function=self._function(in_python.learn))
         adversary, plan = self._adversary()
@@ -102,7 +119,7 @@ class Linker:
         if not isinstance(adversary, Adversary):
             return Link(function=self._function(self.hooks.choose)), NOTHING
         plan = checks.floats("plan", adversary.plan(constraint, self.rules.horizon)).ravel()
-        move = adversary.kernel
+        move = move_of(adversary)
         if not is_built_in(move):
             return Link(kernel=address(move, USERS_MOVE)), plan
         one_point = self._is_plain_box() and np.array_equal(*constraint.extent)
@@ -132,15 +149,14 @@ class Linker:
     def _point_check(self) -> Link:
         if not needs_point_check(self.rules):
             return Link()
-        function, kernels = self._function(self.hooks.check_point), constraint_kernels(self.rules)
-        if not (kernels and all(map(is_built_in, kernels))):
+        function = self._function(self.hooks.check_point)
+        if not trusts_constraint(self.rules):
             return Link(function=function)
         quick = check_in_box if self._is_plain_box() else check_by_repeating
         return Link(self._kernel(quick, any_point_check), function)
 
     def _is_plain_box(self) -> bool:
-        kernels = constraint_kernels(self.rules)
-        return isinstance(self.rules.constraint, Box) and all(map(is_built_in, kernels))
+        return isinstance(self.rules.constraint, Box) and trusts_constraint(self.rules)
 
     def _kernel(self, compiled: Kernel, prototype: Kernel) -> int:
         return address(compiled, signature(prototype, self.wide))

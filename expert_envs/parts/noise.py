@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from expert_agents import checks
 from expert_agents.compiled import Floats, Kernel, Real, Vector, any_game, side_by_side, where
 from expert_agents.copies import private_copy
 from expert_agents.elementary import exp, log
+from expert_agents.jit.cache import is_built_in
 from expert_agents.jit.calls import caller
 from expert_agents.jit.layout import Key
 from expert_agents.vectors import copy, fill
@@ -216,8 +218,18 @@ def as_noise(noise: NoiseLike) -> Noise:
         noise = checks.imported("noise", noise)
     if isinstance(noise, type):
         noise = noise()
-    if isinstance(noise, Noise):
-        return noise
     if callable(noise):
         return FunctionNoise(noise)
-    return NOISES[checks.choice("noise", noise, NOISES)]()
+    if not isinstance(noise, Noise):
+        return NOISES[checks.choice("noise", noise, NOISES)]()
+    if (draw := type(noise).draw) and not is_built_in(draw):
+        return FunctionNoise(partial(_draw_once, noise))  # So that its losses are checked.
+    if not (draw or isinstance(noise, Adversarial | FunctionNoise)):
+        raise TypeError(f"{type(noise).__name__} draws nothing: give a function (means, rng)")
+    return noise
+
+
+def _draw_once(noise: Noise, means: Floats, rng: np.random.Generator) -> Floats:
+    losses, key = np.full(len(means), np.nan), int(rng.integers(2**63))
+    type(noise).draw(float(noise.parameter), key, means, losses)  # type: ignore[misc]
+    return losses

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -11,9 +12,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import BatchedHedge, Perturbed, PlainHedge, column, play, wander
 
 import expert_envs as ee
-from expert_agents import CARL, Hedge, Learner, kernel
+from expert_agents import CARL, Hedge, Learner, TunedHedge, kernel
 from expert_agents.compiled import Real, State, Vector, side_by_side, where
 from expert_agents.vectors import normalise
+from expert_envs.parts.noise import Noise
 
 BALL = "ExpertsBall-v0"
 
@@ -142,6 +144,27 @@ def test_a_bad_row_or_shape_is_named(spoil, cause):
         ee.simulate(BALL, Spoilt, runs=40)
 
 
+def test_a_wrong_first_shape_is_named():
+    class Flat(BatchedHedge):
+        weights = np.full(10, 0.1)
+
+    with pytest.raises(ValueError, match=r"Flat in run 0, round 1: .*shape \(40, 10\)"):
+        ee.simulate(BALL, partial(Flat), runs=40)
+
+
+def test_a_built_in_rule_is_checked_on_a_users_numbers():
+    class Borrower(Learner):
+        rule = Hedge.rule
+
+    with pytest.raises(ValueError, match="Borrower in run 0, round 2"):
+        ee.simulate(BALL, Borrower(10, np.nan, 0, 0))
+
+
+def test_a_bound_horizon_is_kept():
+    bound, made = partial(TunedHedge, horizon=900), TunedHedge(10, 900)
+    assert_array_equal(*(ee.simulate(BALL, one, horizon=9).regret for one in (bound, made)))
+
+
 class BatchedPerturbed:
     def __init__(self, n_experts, n_games):
         self.games = [Perturbed(n_experts) for _ in range(n_games)]
@@ -266,6 +289,57 @@ def test_a_compiled_constraint_cannot_leave_itself():
         Budget().furthest([1, 1, 1])
 
 
+def test_a_subclass_is_held_to_its_own_set():
+    class Capped(ee.Box):
+        def _holds(self, means):
+            return means.sum() <= 1
+
+    with pytest.raises(ValueError, match=r"\[0., 1., 1.\], is outside the constraint"):
+        ee.simulate("Experts-v0", "hedge", constraint=Capped([0, 0, 0], [1, 1, 1]))
+
+
+@kernel
+def along_diagonal(shape, direction, means):
+    step = 0.5 if direction[0] + direction[1] > 0 else 0.0
+    means[0], means[1] = step, step + 0.25
+
+
+def test_a_subclass_with_its_own_kernel_has_its_own_hardness():
+    class Diagonal(ee.Box):
+        furthest_kernel = along_diagonal
+
+    hardness = Diagonal([0, 0.25], [0.5, 0.75]).hardness()
+    assert (hardness.n0, hardness.delta0) == (1, pytest.approx(0.25))
+
+
+def test_a_built_in_move_is_checked_on_a_users_plan():
+    class Planless(ee.ChangeLeader):
+        def plan(self, constraint, horizon):
+            return np.zeros(0)
+
+    with pytest.raises(IndexError):
+        ee.simulate(BALL, "hedge", adversary=Planless())
+
+
+@kernel
+def scaled(parameter, key, means, losses):
+    for i in range(len(means)):
+        losses[i] = parameter * means[i]
+
+
+def test_a_users_noise_class_is_played_and_checked():
+    def losses(**members):
+        noise = type("Mine", (Noise,), members)
+        game = {"means": [0.25, 0.5], "horizon": 1, "noise": noise, "history": True}
+        return ee.simulate("ExpertsIID-v0", "hedge", **game).losses.ravel().tolist()
+
+    assert losses(draw=scaled, parameter=1) == [0.25, 0.5]
+    with pytest.raises(ValueError, match=r"noise's losses must be in \[0, 1\]"):
+        losses(draw=scaled, parameter=3)
+    with pytest.raises(TypeError, match="Mine draws nothing"):
+        losses()
+
+
 class Picky:
     """It counts its calls and draws from the generator, and errs when the learner is sure."""
 
@@ -329,6 +403,7 @@ def test_seeds_beyond_64_bits_are_games_of_their_own():
         (ee.Gap(3, 0.1), "n_experts"),
         (Hedge(3), "rate"),
         (Hedge(3), "eta"),
+        (Hedge(3), "initial_scalars"),
         (CARL(3), "n_experts"),
         (Softmin(3), "rate"),
     ],

@@ -70,8 +70,8 @@ def _read_only(turn: types.NamedTuple, *names: str) -> types.NamedTuple:
 
 
 MOVE = signature(any_move)
-#: A user's move cannot write to what the regret is worked out from.
-USERS_MOVE = (_read_only(MOVE[0], "weights", "gaps", "losses"), *MOVE[1:])
+#: A user's move cannot write to what the regret is worked out from, or to what the games share.
+USERS_MOVE = _read_only(MOVE[0], "weights", "gaps", "losses"), MOVE[1].copy(readonly=True), MOVE[2]
 call_move = caller(any_move)
 
 
@@ -135,7 +135,7 @@ class Adversary:
     @property
     def kernel(self) -> Kernel:
         """The `move` that games call. An adversary that wraps another gives that one's."""
-        return type(self).move
+        return vars(self).get("move") or type(self).move
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         """Work out what `move` needs. Raise a ValueError if the game does not fit."""

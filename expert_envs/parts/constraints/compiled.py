@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from expert_agents import checks
 from expert_agents.compiled import Floats, Kernel
 from expert_agents.jit.cache import is_built_in
-from expert_agents.jit.calls import entry
+from expert_agents.jit.calls import address, entry
 from expert_agents.settings import Fixed
 
 from .constraint import Constraint
@@ -61,8 +61,16 @@ class CompiledConstraint(Constraint):
                 f"{cls.__name__} overrides contains or furthest, which its base's kernels would "
                 "ignore: subclass Constraint instead"
             )
+        if "furthest_kernel" in vars(cls) and not is_built_in(cls):  # Its base's formulas are void.
+            for name in ("closed_form", "_gaps", "_best_case"):
+                if name not in vars(cls):
+                    setattr(cls, name, getattr(Constraint, name))
 
     def __init__(self, *table: Floats, scalars: ArrayLike = ()) -> None:
+        if not (hasattr(self, "furthest_kernel") and hasattr(self, "place_kernel")):
+            raise TypeError(f"{type(self).__name__} must set furthest_kernel and place_kernel")
+        if not is_built_in(furthest := type(self).furthest_kernel):
+            address(furthest, LOCATE)  # This refuses a kernel whose answer would be lost.
         self._table = np.vstack(table, dtype=np.float64)
         self._scalars = np.array(scalars, dtype=np.float64)
         self.n_experts = checks.count("n_experts", self._table.shape[1], checks.MAX_EXPERTS)
