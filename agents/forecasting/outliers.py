@@ -17,6 +17,8 @@ ORDINARY, OUTLIER, EARLIER_OUTLIER = range(3)
 FACTOR = 4.0001
 # One that is at most this many times the last on its side is that one again, and so is real.
 REPEAT = 2.0001
+# After this many outliers in a row, the errors have really grown.
+LONGEST_STREAK = 2
 # The first rows have too little before them, so they are also judged by those that follow.
 FIRST_ROWS = 10
 
@@ -52,6 +54,7 @@ def screen(
     """Judge a row's errors, measured in `unit`, and remember them."""
     counts, largest, second = state.counts, state.largest, state.second
     above, below, earlier_rows = state.above, state.below, state.screened
+    streak, state.streak = state.streak, 0.0
     state.screened += 1.0
     early = earlier_rows < FIRST_ROWS
     new_records = suspects = 0
@@ -62,15 +65,21 @@ def screen(
     if not (new_records or early):
         return ORDINARY
 
-    if suspects:
+    if suspects and streak < LONGEST_STREAK:
         verdict, typical = ORDINARY, typical_size(largest, earlier_rows)
         for i in range(len(forecasts)):
             size = abs(forecasts[i] - outcome) / unit
             earlier = above if forecasts[i] > outcome else below
             if size > max(limit(largest[i], typical, counts[i] - 1.0), REPEAT * earlier[i]):
-                largest[i], earlier[i] = max(largest[i], earlier[i]), size
                 verdict = OUTLIER
         if verdict == OUTLIER:
+            # Every expert remembers it, or each in turn could take one shift for a new outlier.
+            for i in range(len(forecasts)):
+                size = abs(forecasts[i] - outcome) / unit
+                earlier = above if forecasts[i] > outcome else below
+                if size > max(largest[i], earlier[i]):
+                    largest[i], earlier[i] = max(largest[i], earlier[i]), size
+            state.streak = streak + 1.0
             return verdict
 
     suspects = 0
@@ -93,7 +102,7 @@ def screen(
 
 @inline
 def forget_errors(state: CombinerState) -> None:
-    state.screened = 0.0
+    state.screened = state.streak = 0.0
     for record in state.counts, state.largest, state.second, state.above, state.below:
         fill(record, 0.0)
 

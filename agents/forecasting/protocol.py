@@ -214,17 +214,16 @@ def run(
         if series:
             restart(learning, state)
             forget_errors(state)
-        issued, stop = starts[series], stops[series]
+        issued, stop, verdict = starts[series], stops[series], ORDINARY
         for k in range(issued, stop):
             while issued < stop and issued_at[issued] < known_at[k]:
                 t = predicted[issued]
                 predictions[t] = predict(state, forecasts[t], weights[t])
                 issued += 1
-            t, last = observed[k], observed[max(k - 1, 0)]
+            t = observed[k]
             # Windows that overlap repeat an outcome, which does not make a typo real.
-            after_outlier = k > starts[series] and verdicts[last] == OUTLIER
-            if after_outlier and known_at[k] == known_at[k - 1] and outcomes[t] == outcomes[last]:
-                verdicts[t] = OUTLIER
-                continue
-            row, played, in_hand = forecasts[t], weights[t], t == predicted[issued - 1]
-            verdicts[t] = learn(learning, state, row, outcomes[t], played, predictions[t], in_hand)
+            simultaneous = verdict == OUTLIER and known_at[k] == known_at[k - 1]
+            if not (simultaneous and outcomes[t] == outcomes[observed[k - 1]]):
+                row, played, in_hand = forecasts[t], weights[t], t == predicted[issued - 1]
+                verdict = learn(learning, state, row, outcomes[t], played, predictions[t], in_hand)
+            verdicts[t] = verdict

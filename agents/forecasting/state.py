@@ -26,6 +26,7 @@ class CombinerState(State):
     # The errors so far: the rows that had any and, for each expert, their number, the two largest,
     # and the last outlier on each side of the outcome.
     screened: Real
+    streak: Real  # How many of the latest rows were all outliers.
     counts: Vector
     largest: Vector
     second: Vector

@@ -16,7 +16,7 @@ from ..learner import is_compiled
 from ..registry import learner_class, learner_names, make_learner
 from .inputs import as_numbers
 from .losses import PINBALL
-from .outliers import FIRST_ROWS
+from .outliers import FIRST_ROWS, LONGEST_STREAK
 from .state import CombinerState
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ def save(path: PathLike, combiner: "Combiner") -> None:
         "scalars": [_spelt(value) for value in _learner_scalars(state).tolist()],
         "vectors": combiner._learner_vectors.tolist(),
         "screened": int(state.screened),
+        "streak": int(state.streak),
         "errors": [getattr(state, field).tolist() for field in ERRORS],
         "pending": [
             {
@@ -97,7 +98,7 @@ def _upgraded(document: dict[str, Any]) -> dict[str, Any]:
         # Its first rows are past, so no outlier among the next ones makes it start again.
         screened = FIRST_ROWS if document["rounds"] else 0
         errors = np.zeros((len(ERRORS), len(document["weights"])))
-        return document | {"screened": screened, "errors": errors, "pending": []}
+        return document | {"screened": screened, "streak": 0, "errors": errors, "pending": []}
     return document
 
 
@@ -113,6 +114,7 @@ def _restore(document: dict[str, Any], kind: "type[Combiner]") -> "Combiner":
     state = combiner._state
     state.rounds = checks.count("rounds", document["rounds"], checks.MAX_ROUNDS, 0)
     state.screened = checks.count("screened", document["screened"], checks.MAX_ROUNDS, 0)
+    state.streak = checks.count("streak", document["streak"], LONGEST_STREAK, 0)
     state.scale = checks.number("scale", document["scale"], 0)
     state.weights = weights
     errors = checks.array("errors", document["errors"], (len(ERRORS), len(weights)), 0)

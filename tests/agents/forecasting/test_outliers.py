@@ -72,3 +72,27 @@ def test_a_typo_in_windows_that_overlap_is_still_one_typo():
 def test_rare_events_are_learnt_from_after_the_first():
     y = (np.arange(1000) % 100 == 99).astype(float)
     assert combine(np.tile([0.001, 0.05], (1000, 1)), y).outliers["row"].tolist() == [99]
+
+
+def test_a_shift_costs_one_row_however_many_experts_meet_it():
+    for seed in range(20):
+        errors = np.random.default_rng(seed).normal(size=(120, 60))
+        errors[100:] += 10
+        rows = combine(errors, np.zeros(120)).outliers["row"]
+        assert rows[rows >= 100].tolist() == [100]
+
+
+def test_errors_that_keep_growing_are_learnt_from():
+    x, y = table()[:120, :3], table()[:120, 3]
+    x[100:, 0] += 100 * 3.0 ** np.arange(20)
+    result = combine(x, y)
+    assert result.outliers["row"].tolist() == [100, 101]
+    assert not result.weights[103:, 0].any()
+
+
+def test_a_row_that_teaches_nothing_is_still_scored():
+    x, y = np.random.default_rng(0).standard_t(1, (300, 3)), np.zeros(300)
+    result = combine(x, y)
+    assert len(result.outliers)
+    expected = [np.mean(result.predictions**2), (x**2).mean(0).min(), np.mean(x.mean(1) ** 2)]
+    assert result.report["mean loss"].tolist()[:3] == pytest.approx(expected)
