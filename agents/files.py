@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
-TABLE_SUFFIXES = (".csv", ".json", ".xlsx")
 
 
 @contextmanager

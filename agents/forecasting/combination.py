@@ -122,7 +122,7 @@ class Combination:
     def best_mix(self) -> "Floats | pd.Series | pd.DataFrame":
         """The fixed weights with the least loss in hindsight; with `by`, a row for each series."""
         mixes = np.array([found.best_mix for _, found in self._hindsight.values()])
-        if self._table.columns is None:
+        if self._table.columns is None and self.series is None:
             return mixes[0]
         import pandas as pd
 

@@ -53,9 +53,9 @@ def _paired_readings(
     series: Series, labels: pd.Index, limits: pd.Index
 ) -> list[tuple[pd.Index, pd.Index]]:
     """Times and cutoffs, read alike and in one unit."""
-    pairs = []
-    for times in series.read(labels):
-        for cutoffs in series.read(limits):
+    pairs, remedy = [], "remove the row"
+    for times in series.read(labels, remedy):
+        for cutoffs in series.read(limits, remedy):
             if are_dates(times) != are_dates(cutoffs):
                 raise ValueError(
                     f"{series.place(limits, 0)} is not the same kind of time as {str(labels[0])!r}"

@@ -1,7 +1,7 @@
 """A user's frame as numbers and labels, oldest row first."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,12 +22,6 @@ class Layout:
     #: The reason for each column that is neither an expert nor a label.
     left_out: dict[Hashable, str]
 
-    def by_time(self) -> pd.DataFrame:
-        """The numbers with their labels, and the rows of all the series in order of time."""
-        rows = self.timeline.by_time()
-        rows = rows if self.positions is None else self.positions[rows]
-        return self.numbers.set_axis(self.index).iloc[rows]
-
 
 def lay_out(
     frame: pd.DataFrame,
@@ -36,8 +30,12 @@ def lay_out(
     order: Order | None = None,
     experts: Sequence[Hashable] = (),
     only: bool = False,
+    has_flags: bool = False,
 ) -> Layout:
-    """`experts` are experts whatever their names and, with `only`, there are no others."""
+    """`experts` are experts whatever their names and, with `only`, there are no others.
+
+    With `has_flags`, columns of True and False are left out.
+    """
     for argument, names, known in (
         ("by", by, [*frame.columns, *frame.index.names]),
         ("experts", experts if only else (), frame.columns),
@@ -47,6 +45,9 @@ def lay_out(
                 fault = "is the outcome" if name == outcome else "forecasts lacks"
                 raise ValueError(f"{argument} names the column {name!r}, which {fault}")
     found, labels, left_out = sort_columns(frame, [outcome, *experts], by)
+    if has_flags and (numeric := [k for k in found if frame.dtypes.iloc[k].kind != "b"]):
+        left_out |= {k: "no numbers" for k in found if k not in numeric}
+        found = numeric
     chosen = frame.columns.get_indexer_for(experts).tolist() if len(experts) else []
     kept = chosen if only else sorted({*found, *chosen} - {-1})
     index = frame.index
@@ -61,6 +62,14 @@ def lay_out(
     numbers = frame if kept == list(range(frame.shape[1])) else frame.iloc[:, kept]
     reasons = {frame.columns[k]: reason for k, reason in left_out.items()}
     return Layout(numbers, index, arranged.positions, arranged.timeline, reasons)
+
+
+def timeline_of(index: pd.Index) -> Timeline:
+    """The timeline of rows with these labels, which stay where they are."""
+    arranged = arrange(index, pd.RangeIndex(len(index)))
+    if arranged.positions is None:
+        return arranged.timeline
+    return replace(arranged.timeline, rows=arranged.positions[arranged.timeline.rows])
 
 
 def joined(columns: Sequence[pd.Index | pd.Series]) -> pd.Index:

@@ -54,19 +54,32 @@ def as_table(
     `experts` are experts whatever their names and, with `only`, there are no others.
     """
     name = outcomes if isinstance(outcomes, str) else None
+    if name is not None and not is_frame(forecasts):
+        raise ValueError(f"outcomes names the column {name!r}, so forecasts must be a pandas frame")
     if name is not None and name not in getattr(forecasts, "columns", ()):
         raise ValueError(f"outcomes names the column {name!r}, which forecasts lacks")
     if not (is_frame(forecasts) and len(forecasts)):
         if by is not None or order is not None or only:
             raise ValueError("by, order and experts need forecasts to be a frame with rows")
         x, y = checked_numbers(forecasts, outcomes, loss)
-        return Table(x, y, Timeline.plain(len(y)))
+        if not _is_pandas(outcomes):
+            return Table(x, y, Timeline.plain(len(y)))
+        from .frames import timeline_of
+
+        return Table(x, y, timeline_of(outcomes.index))
     from .frames import lay_out
 
     check_distinct("forecasts", forecasts.columns.tolist())
+    if isinstance(by, tuple) and by not in forecasts.columns:
+        by = list(by)
     series = by if isinstance(by, list) else [] if by is None else [by]
-    layout = lay_out(forecasts, name, series, order, experts, only)
+    if not all(isinstance(own, Hashable) for own in series):
+        raise TypeError(f"by must name a column or list some, got {type(by).__name__}")
     column = outcomes if name is None else forecasts[name]
+    # True and False are forecasts of a probability, and otherwise flags, like "holiday".
+    has_flags = any(dtype.kind == "b" for dtype in forecasts.dtypes)
+    has_flags = has_flags and bool((abs(as_numbers("outcomes", column) - 0.5) > 0.5).any())
+    layout = lay_out(forecasts, name, series, order, experts, only, has_flags)
     x, y = checked_numbers(layout.numbers, column, loss)
     if _is_pandas(column) and not column.index.equals(forecasts.index):
         raise ValueError(
@@ -94,7 +107,7 @@ def checked_numbers(forecasts: object, outcomes: object, loss: Loss) -> tuple[Fl
             f"got shape {y.shape}"
         )
     if loss.kind == PERCENTAGE and (y == 0).any():
-        where = _place(np.argwhere(y == 0)[0], getattr(outcomes, "axes", ()))
+        where = cell_name(np.argwhere(y == 0)[0], getattr(outcomes, "axes", ()))
         raise ValueError(f"outcomes is 0 in {where}, where the percentage loss is undefined")
     return x, y.ravel()
 
@@ -123,16 +136,9 @@ def as_numbers(name: str, given: Any) -> Floats:
         where = np.argwhere(np.abs(np.atleast_1d(numbers)) > MAX_VALUE)[0]
         raise ValueError(
             f"{name} must be NaN or at most {MAX_VALUE:g} in size, "
-            f"but {_place(where, axes)} is {np.atleast_1d(numbers)[tuple(where)]}"
+            f"but {cell_name(where, axes)} is {np.atleast_1d(numbers)[tuple(where)]}"
         )
     return numbers
-
-
-def check_complete(name: str, values: Floats, *labels: Any) -> None:
-    """Refuse a missing value. `labels` are a frame's index and columns, if it had any."""
-    if np.isnan(values).any():
-        where = _place(np.argwhere(np.isnan(values))[0], [a for a in labels if a is not None])
-        raise ValueError(f"{name} has no value in {where}; drop the incomplete rows")
 
 
 def check_distinct(name: str, experts: Iterable[Hashable]) -> None:
@@ -153,7 +159,7 @@ def _refuse_text(name: str, cells: Any, axes: Any) -> None:
         except (TypeError, ValueError, OverflowError):
             if position and np.ndim(cell) == 0:
                 raise ValueError(
-                    f"{name} must hold numbers, but {_place(position, axes)} is {cell!r}"
+                    f"{name} must hold numbers, but {cell_name(position, axes)} is {cell!r}"
                 ) from None
 
 
@@ -165,7 +171,7 @@ def _is_pandas(value: object) -> "TypeGuard[pd.Series | pd.DataFrame]":
     return hasattr(value, "iloc")
 
 
-def _place(position: Any, axes: Any) -> str:
+def cell_name(position: Any, axes: Any) -> str:
     """A cell in words, by its labels if it has any."""
     labels = [axis[i] for axis, i in zip(axes, position, strict=True)] if axes else position
     return ", ".join(

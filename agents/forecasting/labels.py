@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from .times import TIME_LIKE
+from .times import TIME_LIKE, are_numbered_dates
 
 # statsforecast's names, which need no argument.
 SERIES, CUTOFF = "unique_id", "cutoff"
@@ -36,9 +36,14 @@ DECORATED = re.compile(
     r"(?:[ _]?(?:no\.?|num|number|id|idx|index|end|ending|start|starting|utc)| ?\(.*\))?"
 )
 DATE_NAME = re.compile(r"(.*[ _])?(date|datetime|timestamp)|ds")
-ROW_NAME = re.compile(r"(?i:|#|index|no\.?|row|rownames|obs|unnamed: [\d.]+|\.\.\.1)|X(\.\d)?")
+ROW_NAME = re.compile(
+    r"(?i:|#|index|level_0|no\.?|row|rownames|obs|unnamed: [\d.]+|\.\.\.1)|X(\.\d)?"
+)
+HORIZON = re.compile(r"horizon|lead[ _]?time", re.I)
 ID_NAME = re.compile(
-    r"(?i:(.*[ _.])?(id|code|sku|zip)|store|shop|item|product|station|site|region|series)"
+    rf"(?i:(.*[ _.])?(id|code|sku|zip|key|nr|nbr)|{HORIZON.pattern}|fold|split"
+    r"|(store|shop|item|product|station|site|region|series|location|zone)([ _.]?(no|num|number))?"
+    r"|(customer|client|account|branch|dept|sensor|meter)[ _.]?(no|num|number))"
     r"|.*[a-z](Id|ID)"
 )
 # A number with a currency or a unit, or a formula's #REF!, is a number gone wrong, not a word.
@@ -49,7 +54,9 @@ NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*([.,]\d{3})*([.,]\d*)?([eE][-+]?\d+)
 INTERVAL = re.compile(
     r"(.*[-_ .])?(lo|hi|lower|upper)[-_ .]?(\d[\d.]+%?|bound|limit|ci)|ci[-_ .]?(lower|upper)", re.I
 )
-INTERVAL_OF = re.compile(r"(.+)[-_ .](lo|hi|lower|upper)", re.I)
+INTERVAL_OF = re.compile(r"(.+)[-_ .](lo|hi|low|high|lower|upper)", re.I)
+# Two names that differ only in these words are the ends of an interval.
+PAIRED_ENDS = {"lower": "upper", "lwr": "upr", "lo": "hi", "lb": "ub", "lcl": "ucl"}
 SAMPLE = 10
 
 
@@ -80,8 +87,10 @@ def has_label_name(name: Hashable) -> bool:
 
 def is_time(column: pd.Series | pd.Index) -> bool:
     """Whether a label tells the time, by its type, its name or its look."""
+    if has_time_name(column.name):
+        return True
     is_id = ID_NAME.fullmatch(str(column.name))
-    return has_time_name(column.name) or (not is_id and looks_like_time(column))
+    return not is_id and (looks_like_time(column) or are_numbered_dates(column))
 
 
 def looks_like_time(column: pd.Series | pd.Index) -> bool:
@@ -133,7 +142,7 @@ def is_words(column: pd.Series, leading: bool) -> bool:
 
 
 def interval_ends(names: Iterable[Hashable]) -> set[Hashable]:
-    """Names such as ETS-lo-95 and Hi 80, or yhat_lower beside yhat, unless there are no others."""
+    """Names such as ETS-lo-95, a_low beside a, or lwr beside upr, unless there are no others."""
     known = set(names)
     ends: set[Hashable] = {
         name
@@ -141,6 +150,11 @@ def interval_ends(names: Iterable[Hashable]) -> set[Hashable]:
         if isinstance(name, str)
         and (INTERVAL.fullmatch(name) or ((of := INTERVAL_OF.fullmatch(name)) and of[1] in known))
     }
+    by_words = {tuple(re.findall(r"[^\W\d_]+|\d+", str(name).casefold())): name for name in known}
+    for words, name in by_words.items():
+        upper = tuple(PAIRED_ENDS.get(word, word) for word in words)
+        if upper != words and upper in by_words:
+            ends |= {name, by_words[upper]}
     return ends if ends != known else set()
 
 
@@ -159,6 +173,8 @@ def sort_columns(
     for k, (name, dtype) in enumerate(frame.dtypes.items()):
         if name in numbers:
             leading = False
+        elif k == 0 and frame.shape[1] > 1 and are_numbered_dates(frame.iloc[:, 0]):
+            labels.append(k)
         elif dtype.kind in "fiub" and name not in by and not has_label_name(name):
             leading = False
             experts.append(k)

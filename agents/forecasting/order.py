@@ -44,7 +44,10 @@ def arrange(
     levels = _time_levels({k: own for k, own in labels.items() if k != cutoff and is_time(own)})
     if cutoff is not None:
         if len(levels) != 1:
-            raise ValueError("a cutoff column needs one column, such as ds, with each row's time")
+            raise ValueError(
+                "a cutoff column needs one column, such as ds, with each row's time; "
+                "join a date and an hour into one"
+            )
         return arrange_by_cutoff(series, index, levels[0], cutoff, trusted=order is not None)
     if order is None and levels:
         return _by_time(series, {k: labels[k] for k in levels})

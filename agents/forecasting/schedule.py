@@ -33,10 +33,6 @@ class Timeline:
         rows = np.arange(n_rows)
         return cls(rows, np.array([0, n_rows]), rows)
 
-    def by_time(self) -> Ints:
-        """The rows of all the series together, oldest first."""
-        return self.rows[self.times.argsort(kind="stable")]
-
     def each_series(self) -> list[Ints]:
         return np.split(self.rows, self.bounds[1:-1])
 

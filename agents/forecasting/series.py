@@ -36,7 +36,7 @@ class Series:
         """A value for each series, repeated for each of its rows."""
         return np.repeat(values, np.diff(self.bounds))
 
-    def read(self, labels: pd.Index) -> list[pd.Index]:
+    def read(self, labels: pd.Index, remedy: str = SAY_THE_ORDER) -> list[pd.Index]:
         """The readings that fit every label."""
         found = readings(labels)
         if complete := [reading for reading in found if not reading.hasnans]:
@@ -46,7 +46,7 @@ class Series:
         row = max((int(reading.isna().argmax()) for reading in found), default=0)
         raise ValueError(
             f"{self.place(labels, row)} cannot be read as a time{' like the others' * bool(row)}, "
-            f"so the order of the rows is unknown; correct it, or {SAY_THE_ORDER}"
+            f"so the order of the rows is unknown; correct it, or {remedy}"
         )
 
     def ends_earlier(self, times: Ints) -> np.ndarray:

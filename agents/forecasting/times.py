@@ -20,9 +20,11 @@ _NAMES = sum([*parser.parserinfo.MONTHS, *parser.parserinfo.WEEKDAYS], ())
 NAME = re.compile(rf"(?<![a-z])({'|'.join(_NAMES)})(?![a-z])", re.I)
 YEAR = r"^[^$€£¥%]*(?<![\d.,])(19|20)\d\d(?![\d%]|[.,]\d)[^$€£¥%]*$"
 PERIOD = r"(?<![a-z])(q|qtr|quarter|w|wk|kw|week|month|day|year|fy|round|period|step)[ ._-]?\d"
+# Numbers that fall as time passes.
+COUNTDOWN = r"^[tdwmqy] ?[-−] ?(?!0\d)\d+$|\d.*\b(ago|back|before|earlier|prior)\b|^lag[ _]?\d+$"
 TIME_LIKE = re.compile(
     rf"{YEAR}|{PERIOD}|{NAME.pattern}|\d:\d\d|^\dq\d|^\d{{4}}\.\d\d?\.\d\d?\b"
-    r"|^\d\d?(/\d\d?| ?[ap]m)$"
+    rf"|^\d\d?(/\d\d?| ?[ap]m)$|^(0\d|1[0-2])-\d\d$|^t[ _]?\d+$|{COUNTDOWN}"
     r"|^\d\d?([-/. ])(\d\d?|[^\W\d]{3,})[-/. ]\d\d(\d\d)?\b|^[^\W\d]{3,}\.?-\d\d$",
     re.I,
 )
@@ -45,6 +47,8 @@ def readings(labels: pd.Index) -> list[pd.Index]:
     # A span such as 10:00 - 11:00 counts from its start.
     text = pd.Index([str(label).partition(" - ")[0].strip() for label in distinct], dtype=object)
     first = text[0]
+    if re.search(COUNTDOWN, first, re.I):
+        return []
     is_period = re.search(r"[^\W\d]", first) and not NAME.search(first)
     readers = (_numbers, _periods, _dates) if is_period else (_numbers, _dates, _periods)
     partial: list[pd.Index] = []
@@ -59,6 +63,20 @@ def readings(labels: pd.Index) -> list[pd.Index]:
 def looks_like_date(label: object) -> bool:
     """Whether it tells the time by itself, as Q1, Monday and 09:30 do not."""
     return bool(WITH_YEAR.search(str(label))) and not re.match(PERIOD, str(label), re.I)
+
+
+def are_numbered_dates(values: pd.Series | pd.Index) -> bool:
+    """Whether they are years that follow one another, or all read as 202401 or 20240131."""
+    # The first value spares most columns of numbers the rest.
+    first = re.fullmatch(r"(?:19|20)\d\d((?:\d\d){0,2})", str(values.array[0]))
+    if not first or len(distinct := pd.Index(values.unique()).astype(str)) < 5:
+        return False
+    dates = _by_format(distinct, "%Y%m%d"[: 2 + len(first[1])])
+    if dates.hasnans or (distinct.str.len() != len(first[0])).any():
+        return False
+    # Forecasts may be such numbers by chance, but then they leave gaps or, near 2000, repeat.
+    widest_gap = np.diff(dates.sort_values()).max() / np.timedelta64(1, "D")
+    return bool(widest_gap <= 92 if first[1] else widest_gap <= 366 and len(values) == len(dates))
 
 
 def are_dates(reading: pd.Index) -> bool:
@@ -95,14 +113,16 @@ def _periods(text: pd.Index) -> list[pd.Index]:
     if numbers.shape[1] == 1:
         return [pd.Index(numbers[:, 0])]
     first, second = (parts[k].str.len() for k in parts)
+    if "q" in form.lower():  # Q4 99 comes before Q1 00. As in strptime, 69 is 1969 and 68 is 2068.
+        numbers = np.where(numbers < 69, numbers + 100, numbers)
     if "0:0" in form or first.min() > second.max():
         return [pd.Index(numbers @ [1e4, 1])]
     return [pd.Index(numbers @ [1, 1e4])] if second.min() > first.max() else []
 
 
 def _dates(text: pd.Index) -> list[pd.Index]:
-    if re.fullmatch(r"[a-z]{3}[-/ ']\d\d", text[0], re.I):  # Jan-24: a month, or a day of January
-        months = _by_format(text.str.replace(r"[/ ']", "-", regex=True), "%b-%y")
+    if re.fullmatch(r"[a-z]{3}[-/ ']*\d\d", text[0], re.I):  # Jan-24: a month, or a day of January
+        months = _by_format(text.str.replace(r"[-/ ']", "", regex=True), "%b%y")
         if not months.hasnans:
             return [months]
     ambiguous = DAY_OR_MONTH.match(text[0])

@@ -86,7 +86,7 @@ def command(
         _print_report(result)
         _note_doubts(result, reading)
         if delay is None and not result.has_cutoffs:
-            _ask_about_delay(result.autocorrelation, scored)
+            _ask_about_delay(result, scored)
     if outcomes.isna().iloc[-1] and result.series is None:
         print(f"\nPrediction for the last row: {result.predictions.iloc[-1]:.6g}")
     if output:
@@ -141,6 +141,14 @@ def _note_doubts(result: "Combination", reading: "Reading") -> None:
         note(f"Not learnt from: {len(outliers) - SHOWN} more rows. --no-robust learns from all.")
     for name in _far_off(reading.table):
         note(f"Column {name!r} is nowhere near the outcome. If it is no forecast, --exclude it.")
+    for name in _copies(reading.table):
+        note(f"Column {name!r} always equals the outcome. If it is no forecast, --exclude it.")
+
+
+def _copies(table: "pd.DataFrame") -> list[str]:
+    """The experts that are exactly right too often to be forecasts."""
+    errors = table.iloc[:, 1:].sub(table.iloc[:, 0].to_numpy(), axis=0).abs()
+    return list(errors.columns[(errors.max() == 0) & (errors.count() >= 10)])[:SHOWN]
 
 
 def _far_off(table: "pd.DataFrame") -> list[str]:
@@ -151,10 +159,16 @@ def _far_off(table: "pd.DataFrame") -> list[str]:
     return list(usual.index[usual > max(5 * spread, 20 * usual.min() or math.inf)])[:SHOWN]
 
 
-def _ask_about_delay(autocorrelation: float, rows: int) -> None:
-    if autocorrelation > max(STRONG_AUTOCORRELATION, 3 / math.sqrt(rows)):
-        note(
-            f"The errors are strongly autocorrelated ({autocorrelation:.2f}). Are these multi-step "
-            "forecasts? If so, this report looks ahead: for forecasts made h steps ahead, give "
-            "--delay h-1, or add a cutoff column. If not, --delay 0 says so."
-        )
+def _ask_about_delay(result: "Combination", rows: int) -> None:
+    from expert_agents.forecasting.labels import HORIZON
+
+    if named := [name for name in result.weights.index.names if HORIZON.fullmatch(str(name))]:
+        sign = f"There is a column {named[0]!r}"
+    elif (found := result.autocorrelation) > max(STRONG_AUTOCORRELATION, 3 / math.sqrt(rows)):
+        sign = f"The errors are strongly autocorrelated ({found:.2f})"
+    else:
+        return
+    note(
+        f"{sign}. Are these multi-step forecasts? If so, this report looks ahead: for forecasts "
+        "made h steps ahead, give --delay h-1, or add a cutoff column. If not, --delay 0 says so."
+    )

@@ -47,7 +47,7 @@ def command(
     output: OutputPath = None,
 ) -> None:
     """Estimate N0 and Δ0 from a table of losses."""
-    from ..experiments.diagnose import diagnose_table
+    from ..experiments.diagnose import diagnose_table, rows_by_time
     from ..tables.reading import Choices
 
     if not outcome and (loss != "square" or quantile is not None):
@@ -55,7 +55,7 @@ def command(
     first = [outcome] if outcome else []
     choices = Choices(first, experts or (), exclude or (), by or (), order, decimal, not outcome)
     reading = read_input(file, plot, output, choices)
-    table = reading.table.iloc[reading.timeline.by_time()]
+    table = reading.table.iloc[rows_by_time(reading.timeline)]
     result = diagnose_table(_losses(table, loss, quantile) if outcome else table)
     _print_report(result)
     if output:

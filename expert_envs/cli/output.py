@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from expert_agents.files import TABLE_SUFFIXES
+from ..tables.suffixes import TABLE_SUFFIXES
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,10 +14,12 @@ from scipy import special
 from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.forecasting.frames import lay_out
-from expert_agents.forecasting.inputs import TableLike, as_numbers, check_complete, is_frame
+from expert_agents.forecasting.inputs import TableLike, as_numbers, is_frame
 from expert_agents.forecasting.order import Order
+from expert_agents.forecasting.schedule import Ints, Timeline
 
 from ..parts.constraints.envelope import Envelope
+from ..tables.complete import check_complete
 from .dependence import variance_inflation
 from .regimes import Labels, find_regimes, group_sums
 
@@ -110,10 +112,18 @@ def diagnose(losses: TableLike, *, order: Order | None = None) -> Diagnosis:
         Diagnosis(n0=2 in [2, 2], delta0=0.25 in [0, 0.25], n_regimes=2)
     """
     if is_frame(losses) and len(losses):
-        losses = lay_out(losses, order=order).by_time()
+        layout = lay_out(losses, order=order)
+        rows = rows_by_time(layout.timeline)
+        rows = rows if layout.positions is None else layout.positions[rows]
+        losses = layout.numbers.set_axis(layout.index).iloc[rows]
     elif order is not None:
         raise ValueError("order needs losses to be a frame with rows")
     return diagnose_table(losses)
+
+
+def rows_by_time(timeline: Timeline) -> Ints:
+    """The rows of all the series together, oldest first."""
+    return timeline.rows[timeline.times.argsort(kind="stable")]
 
 
 def diagnose_table(losses: TableLike) -> Diagnosis:

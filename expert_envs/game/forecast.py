@@ -8,9 +8,10 @@ import numpy as np
 from expert_agents import checks
 from expert_agents.compiled import Floats
 from expert_agents.files import PathLike
-from expert_agents.forecasting.inputs import ColumnLike, TableLike, as_table, check_complete
+from expert_agents.forecasting.inputs import ColumnLike, TableLike, as_table
 from expert_agents.forecasting.losses import Loss, LossLike
 
+from ..tables.complete import check_complete
 from .ids import replay
 from .rules import Rules
 
@@ -51,7 +52,8 @@ def forecast(
         )
     check_complete("forecasts", table.forecasts, table.index, table.columns)
     check_complete("outcomes", table.outcomes, table.index)
-    losses = checks.array("loss", scorer.table(table.forecasts, table.outcomes), (None, None), 0)
+    advice, truths = table.forecasts[table.timeline.rows], table.outcomes[table.timeline.rows]
+    losses = checks.array("loss", scorer.table(advice, truths), (None, None), 0)
     if scale is None:
         bounds = np.maximum.accumulate(losses.max(axis=1, keepdims=True))
         losses /= np.where(bounds > 0, bounds, 1.0)
@@ -60,7 +62,7 @@ def forecast(
     else:
         losses /= scale
     rules = replay(losses, **shared)
-    rules.advice = table.forecasts
+    rules.advice = advice
     return rules
 
 

@@ -64,7 +64,7 @@ def _by_time(result: Combination) -> tuple[pd.DataFrame, pd.DataFrame]:
     losses = losses.mask(losses.isna(), np.broadcast_to(combined[:, None], losses.shape))
     timeline = result._table.timeline
     if len(timeline.bounds) == 2 and not result.has_cutoffs:
-        return losses, weights
+        return losses.iloc[timeline.rows], weights.iloc[timeline.rows]
     times = np.empty_like(timeline.times)
     times[timeline.rows] = timeline.times
     labels = losses.index[np.unique(times, return_index=True)[1]]

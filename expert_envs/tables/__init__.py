@@ -1,6 +1,8 @@
-"""The one place that reads users' tables, and writes results as tables."""
+"""The one place that reads users' tables, and writes results as tables.
 
-from .reading import read_losses, read_table
-from .writing import write_table
+The names in the stub beside this file load on first use, since they need pandas.
+"""
 
-__all__ = ["read_losses", "read_table", "write_table"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

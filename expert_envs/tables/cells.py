@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import dropwhile, islice, takewhile, zip_longest
+from operator import not_
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +16,9 @@ from .numbers import is_number
 
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|average|avg|mean|median|min(imum)?|max(imum)?|count|std|stdev|sd"
-    r"|bias|r?mse|rmsse|mae|mad|mase|[sw]?mape|wape|me|mpe|r2|r²)( ?\(.*\))?:?",
+    r"|bias|n?r?mse|rmsse|rmsle|mae|mad|mase|[sw]?mape|wape|me|mpe|r2|r²|r[- ]squared|root mean"
+    r"|standard dev(iation)?|variance|corr(elation)?|overall)\.?"
+    r"( (abs(olute)?|squared?|percent(age)?|errors?|dev(iation)?|loss)\.?)*( ?%| ?\(.*\))?:?",
     re.IGNORECASE,
 )
 
@@ -103,6 +106,8 @@ def _widest_row(rows: dict[int, Row]) -> int:
         # A column of row labels often has no name.
         width = sum(map(bool, _names(row[1:]))) + 1
         if holds_data(row):
+            # Notes beside the table, beyond an empty cell, do not make this row the header.
+            width = len(list(takewhile(bool, dropwhile(not_, _names(row[1:]))))) + 1
             if width > max(widths.values(), default=-1) + 1:
                 _check_names(number, _names(row))
                 return number

@@ -57,20 +57,26 @@ def decimal_mark(columns: Iterable[pd.Series], separator: str | None) -> str:
     doubt = dotted = None
     hundreds = False
     for column in columns:
+        own_dotted, has_whole = None, False
         for row, cell in column.items():
             if not isinstance(cell, str):
                 continue
             if "." not in cell and "," not in cell:
                 hundreds = hundreds or sum(map(str.isdigit, cell)) == 3
+                has_whole = has_whole or any(digit in cell for digit in "123456789")
             elif len(marks := _marks(cell)) == 1:
                 votes[marks[0]] += 1
             elif marks and ("," in cell or separator == ";"):
                 doubt = doubt or f"{_place(row, column)}: {cell!r}"
-            elif marks and not dotted and len(_amount(cell).digits.lstrip("+-−")) == len("1.080"):
-                dotted = f"{_place(row, column)}: {cell!r}"
+            elif marks and not (dotted and own_dotted):
+                place = f"{_place(row, column)}: {cell!r}"
+                own_dotted = own_dotted or place
+                if len(_amount(cell).digits.lstrip("+-−")) == len("1.080"):
+                    dotted = dotted or place
             if votes.total() >= VOTES:
                 return votes.most_common(1)[0][0]
-    # 1.080 is an ordinary decimal, except beside 990.
+        doubt = doubt or (own_dotted if has_whole else None)
+    # 1.080 is an ordinary decimal, except beside 990, or in a column that also has whole numbers.
     if not votes and (doubt := doubt or (dotted if hundreds else None)):
         raise ValueError(
             f"{doubt} may have decimals or thousands; name the decimal mark with --decimal, "

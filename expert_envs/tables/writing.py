@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from expert_agents.files import TABLE_SUFFIXES, PathLike, replacing
+from expert_agents.files import PathLike, replacing
 
 from ..version import __version__
 from .numbers import is_number
+from .suffixes import TABLE_SUFFIXES
 
 FORMAT_VERSION = 1
 SHEET_ROWS, SHEET_COLUMNS = 2**20, 2**14

@@ -113,6 +113,9 @@ def test_it_asks_about_multi_step_forecasts_and_states_the_delay(frame, capsys):
     printed = capsys.readouterr()
     assert "Delay: 0." in printed.out
     assert "multi-step" not in printed.err
+    frame.assign(horizon=7).to_csv("data.csv")
+    assert run("combine data.csv --outcome load") == 0
+    assert "a column 'horizon'. Are these multi-step forecasts?" in capsys.readouterr().err
     errors = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
     steps = errors.rolling(6).sum().dropna().assign(y=0)
     steps.to_csv("steps.csv", index=False)
@@ -145,3 +148,9 @@ def test_a_typo_and_a_stray_column_are_named(frame, capsys):
     notes = capsys.readouterr().err
     assert "row 11, column 'load': 1000 is far out of line" in notes
     assert "Column 'visitors' is nowhere near the outcome" in notes
+
+
+def test_a_copy_of_the_outcome_is_named(frame, capsys):
+    frame.assign(actual=frame["load"]).to_csv("data.csv")
+    assert run("combine data.csv --outcome load") == 0
+    assert "Column 'actual' always equals the outcome" in capsys.readouterr().err

@@ -10,13 +10,14 @@ from typing import Unpack
 import pandas as pd
 
 from expert_agents import checks
-from expert_agents.files import TABLE_SUFFIXES, PathLike
+from expert_agents.files import PathLike
 from expert_agents.protocols import LearnerLike
 from expert_agents.registry import labelled_learners, learner_class, learner_label, learner_names
 
 from ...game.options import GameOptions
 from ...game.seeds import wrap_seed
 from ...tables import write_table
+from ...tables.suffixes import TABLE_SUFFIXES
 from ...version import __version__
 from ..progress import Progress, progress_bar
 from .cells import QUANTILE, Cell, Result, Setting, resolver, split_setting, vet

@@ -215,6 +215,15 @@ def test_a_series_may_be_named_by_two_columns():
     result = combine(frame.assign(p=ids // 2, q=ids % 2), "y", by=["p", "q"])
     assert_array_equal(result.predictions, combine(frame.assign(unique_id=ids), "y").predictions)
     assert sorted(result.series) == [(0, 0), (0, 1), (1, 0)]
+    assert len(combine(frame.assign(p=ids // 2, q=ids % 2), "y", by=("p", "q")).series) == 3
+    with pytest.raises(TypeError, match="by must name a column"):
+        combine(frame, "y", by=ids)
+
+
+def test_true_and_false_are_forecasts_only_of_a_probability():
+    frame = pd.DataFrame({"a": [0.2, 0.9], "b": [False, True]})
+    assert list(combine(frame, [0, 1]).weights) == ["a", "b"]
+    assert combine(frame, [0, 7]).left_out == {"b": "no numbers"}
 
 
 def test_cross_validation_s_layout_works_as_it_is():

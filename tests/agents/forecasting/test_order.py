@@ -28,6 +28,10 @@ DAYS = pd.to_datetime(["2023-12-30", "2024-01-13", "2024-02-14"])
         ),
         {"when": ["Q4 2023", "Q1 2024", "Q2 2024"]},
         {"when": ["4Q23", "1Q24", "2Q24"]},
+        {"when": ["Q4-99", "Q1-00", "Q2-00"]},
+        {"when": ["Dec '99", "Jan '00", "Feb '00"]},
+        {"when": ["t9", "t10", "t11"]},
+        {"when": ["01-30", "01-31", "02-01"]},
         {"when": ["FY23 Q4", "FY24 Q1", "FY24 Q2"]},
         {"when": ["Week 9", "Week 10", "Week 11"]},
         {"when": ["9:00", "10:00", "24:00"]},
@@ -59,8 +63,35 @@ def test_outcomes_given_apart_turn_with_their_rows():
     pd.testing.assert_series_equal(result.predictions, EXPECTED.set_axis(DAYS))
 
 
+def test_outcomes_that_carry_the_dates_set_the_order_of_an_array():
+    frame = NUMBERS.set_axis(DAYS)[::-1]
+    result = combine(frame[["a", "b"]].to_numpy(), frame["y"])
+    assert_array_equal(result.predictions, EXPECTED[::-1])
+    with pytest.raises(ValueError, match="out of order"):
+        combine(np.ones((3, 2)), frame["y"].iloc[[1, 0, 2]])
+
+
+@pytest.mark.parametrize(("form", "step"), [("%Y", "YS"), ("%Y%m", "MS"), ("%Y%m%d", "7D")])
+def test_dates_written_as_whole_numbers_are_known_under_any_name(form, step):
+    dates = pd.date_range("2023-11-01", periods=6, freq=step).strftime(form).astype(int)
+    numbers = pd.concat([NUMBERS, NUMBERS + 3], ignore_index=True)
+    for frame in pd.DataFrame({"when": dates}).join(numbers), numbers.set_axis(dates):
+        assert_array_equal(combine(frame[::-1], "y").weights, combine(numbers, "y").weights)
+
+
+def test_forecasts_that_could_be_years_are_still_forecasts():
+    frame = pd.DataFrame({"a": [1990, 1993, 1991, 1996, 1995], "b": 2000, "y": 1994})
+    assert list(combine(frame, "y").weights) == ["a", "b"]
+
+
 @pytest.mark.parametrize(
-    "labels", [{"when": ["Okt 2023", "Dez 2023", "Mai 2024"]}, {"period": ["dawn", "noon", "dusk"]}]
+    "labels",
+    [
+        {"when": ["Okt 2023", "Dez 2023", "Mai 2024"]},
+        {"period": ["dawn", "noon", "dusk"]},
+        {"date": ["T-3", "T-2", "T-1"]},
+        {"when": ["4 days ago", "3 days ago", "2 days ago"]},
+    ],
 )
 def test_labels_that_cannot_be_read_need_their_order_stated(labels):
     frame = NUMBERS.assign(**labels)
@@ -95,6 +126,7 @@ def test_the_hour_that_repeats_in_autumn_is_one_step():
         ({"ds": [1, 2, 3], "cutoff": [0, 2, 2]}, "row 1, column 'ds'.* not later than its cutoff"),
         ({"ds": [2, 1, 3], "cutoff": 0}, "row 1, column 'ds'.* out of order"),
         ({"ds": DAYS, "cutoff": 0}, "not the same kind of time"),
+        ({"ds": DAYS, "cutoff": [pd.NaT, *DAYS[:2]]}, "row 0, column 'cutoff'.* remove the row"),
         ({"cutoff": DAYS}, "needs one column, such as ds"),
     ],
 )

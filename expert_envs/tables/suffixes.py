@@ -1,0 +1,3 @@
+"""The formats that `write_table` takes. Commands check a path against them before they start."""
+
+TABLE_SUFFIXES = (".csv", ".json", ".xlsx")
