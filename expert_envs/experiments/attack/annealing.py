@@ -16,9 +16,9 @@ MAX_CHAINS = 32
 # A chain should have this many steps at least; with less work there are fewer chains.
 STEPS = 4000
 # The temperature falls between these shares of the regret.
-HOT, COLD = 2e-3, 5e-5
+HOT, COLD = 2e-3, 1e-4
 # So many times, the worse half of the chains is replaced by the better.
-CULLS = 12
+CULLS = 80
 # The work of one step, and of each number in a schedule, in nominal seconds.
 STEP, NUMBER = 30e-6, 2e-9
 

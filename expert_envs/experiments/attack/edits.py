@@ -96,10 +96,15 @@ def edit_schedules(old: Floats, new: Floats, by_expert: bool, inner: bool, key: 
                 after[t, k] = before[t, k]
         length = any_scale(own, 0, rounds)
         start = below(own, 1, rounds + length - 1) - length + 1
+        if uniform(own, 4) < 0.3:  # Learners with a long memory are shaped by the opening.
+            start, length = any_scale(own, 1, rounds) - 1, any_scale(own, 0, 8)
         start, end = max(start, 0), min(start + length, rounds)
         kind, inside = uniform(own, 2), subkey(own, 3)
-        if kind < 0.45:
+        if kind < 0.35:
             rearrange(before, after, start, end, inside)
+        elif kind < 0.45 and by_expert:  # One expert's losses in two rounds change places.
+            i, other = below(inside, 0, before.shape[1]), min(end, rounds - 1)
+            after[start, i], after[other, i] = before[other, i], before[start, i]
         elif kind < 0.85 or not inner:
             recast(before, after, start, end, by_expert, inside)
         else:

@@ -111,7 +111,8 @@ class Variation:
             lambda: self._leading([self._expert()]),
             lambda: self._leading(self._experts()),
             lambda: self._in_turn(self._experts(), self._experts()),
-            lambda: self._in_turn(some := self._experts(), np.delete(np.arange(self.n), some)),
+            lambda: self._against_the_rest(self._experts()),
+            lambda: self._against_the_rest([self._expert()]),
             lambda: self.split._replace(level=self.random.choice((0.5, uniform(0, 1)))),
             lambda: average._replace(by_weight=1.0, level=-uniform(0, 0.7)),
             lambda: average._replace(by_lead=1.0),
@@ -138,6 +139,9 @@ class Variation:
         swing[second], swing[first] = 1, -1
         period = self.random.choice((2.0, 2.0, 2 * round(self._size(1, self.horizon / 2 + 1))))
         return self.blank._replace(offset=1 - np.abs(swing), swing=swing, period=period)
+
+    def _against_the_rest(self, experts: list[int]) -> Phase:
+        return self._in_turn(experts, np.delete(np.arange(self.n), experts))
 
     def _nudge(self, phase: Phase) -> Phase:
         """The rule with one of its settings changed."""
