@@ -1,20 +1,17 @@
-"""Where `adacarl` wins and loses: python benchmarks/adacarl.py [suite] [trained] [unseen] [beam]"""
+"""Where `adacarl` wins and loses: python -m benchmarks.adacarl [PART ...]
 
-import copy
-import math
+The parts are suite, attacked, unseen and sources.
+"""
+
 import sys
 
 import numpy as np
 
-from expert_agents import AdaCARL
-from expert_agents.learners.adacarl import EXCESS, SQUARES
-from expert_envs import leaderboard, simulate, train_adversary, worst_case
+from expert_envs import leaderboard, search_adversary, simulate
 from expert_envs.experiments.demo import two_sources
 from expert_envs.experiments.suite import SUITE
 
 LEARNERS = ("hedge", "carl", "adacarl")
-OPEN_GAMES = ["gap-lift-10", "ball-lift-10", "ball-split-10", "ball-quiet-10", "ball-alternate-100"]
-OPEN_GAMES += ["mixture-split-1000", "box-split-2", "box-split-16", "box-split-256"]
 
 
 def excess(hedge, carl, adacarl):
@@ -27,18 +24,15 @@ def show(name, regrets):
 
 
 def suite():
-    for name, regrets in leaderboard(LEARNERS).means()[list(LEARNERS)].iterrows():
+    games = [name for name in SUITE if not SUITE[name].attacked]
+    for name, regrets in leaderboard(LEARNERS, games=games).means()[list(LEARNERS)].iterrows():
         show(f"`{name}`", regrets)
 
 
-def trained():
-    for name in OPEN_GAMES:
-        env_id, game, regrets = SUITE[name].env_id, SUITE[name].arguments(), []
-        del game["adversary"]
-        for learner in LEARNERS:
-            foe = train_adversary(env_id, learner, **game)
-            run = simulate(env_id, learner, adversary=foe, runs=400, record=1, **game)
-            regrets.append(run.final.mean())
+def attacked():
+    games = [name for name in SUITE if SUITE[name].attacked]
+    board = leaderboard(LEARNERS, games=games, runs=4000, budget=2)
+    for name, regrets in board.means()[list(LEARNERS)].iterrows():
         show(f"`{name}`", regrets)
 
 
@@ -59,31 +53,14 @@ def unseen():
     print(*(f"{over:+.0%} {name}" for over, name in sorted(results) if over > 0.05), sep="\n")
 
 
-def searched(sources, horizon):
-    """Keep the costliest history for each lead and each quarter of a unit of z."""
-    histories = {(0, 0): (0.0, AdaCARL(sources.shape[1]))}
-    for _ in range(horizon):
-        later = {}
-        for (lead, _), (paid, learner) in histories.items():
-            for step, losses in zip((-1, 1), sources, strict=True):
-                after, total = copy.copy(learner), paid + learner.weights @ losses
-                after.update(losses)
-                z = after._scalars[EXCESS] / math.sqrt(after._scalars[SQUARES] + 1e-3)
-                key = lead + step, min(max(int(4 * z + 6.4), 0), 15)
-                if abs(key[0]) <= 3 * math.sqrt(horizon) and total > later.get(key, (-1,))[0]:
-                    later[key] = total, after
-        histories = later
-    return max(paid - (horizon - abs(lead)) / 2 for (lead, _), (paid, _) in histories.items())
-
-
-def beam():
+def sources():
     for n, rest, horizon in ((2, 1, 1000), (100, 1, 1000), (1000, 0.6, 100)):
         game = {"sources": two_sources(n, rest), "noise": "none", "horizon": horizon}
-        exact = [worst_case("ExpertsMixture-v0", name, **game).regret for name in LEARNERS[:2]]
-        show(f"{n} | {rest} | {horizon}", [*exact, searched(game["sources"], horizon)])
+        foes = (search_adversary("ExpertsMixture-v0", name, **game) for name in LEARNERS)
+        show(f"{n} | {rest} | {horizon}", [foe.report.scores["searched"].regret for foe in foes])
 
 
 if __name__ == "__main__":
-    for part in (suite, trained, unseen, beam):
+    for part in (suite, attacked, unseen, sources):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -28,6 +28,7 @@ def command(
     train: Annotated[
         bool | None, Option(help="Also train a network. By default, if the rl extra is installed.")
     ] = None,
+    start: Annotated[Path | None, Option(help="A saved adversary to go on training from.")] = None,
     steps: Annotated[int | None, Option(help="Rounds of reinforcement learning.")] = None,
     algorithm: Annotated[str | None, Option(help="ppo (the default), a2c or sac.")] = None,
     tune: Annotated[
@@ -49,7 +50,7 @@ def command(
     from .attack_report import print_game, print_growth, side_by_side
 
     _check_outputs(save, plot, curve)
-    recipe = _recipe(train, steps, algorithm, tune)
+    recipe = _recipe(train, start, steps, algorithm, tune)
     searches = []
     for game in _games(horizons, env_kwargs):
         searches.append(search_adversary(env_id, learner, seed=seed, budget=budget, **game))
@@ -59,7 +60,7 @@ def command(
     foes: list[StoredAdversary] = [searches[-1]]
     if recipe is not None:
         print("The search is done. Training a network; Ctrl-C cuts that short.", file=sys.stderr)
-        foes += _train(env_id, learner, seed=seed, start=searches[-1], **recipe, **game)
+        foes += _train(env_id, learner, seed=seed, **{"start": foes[0]} | recipe, **game)
     strongest = side_by_side(env_id, learner, foes, game)
     record = max(10, min(PLOTTED_ROUNDS, PLOTTED_CELLS // strongest.record.n_experts))
     if save:
@@ -93,19 +94,27 @@ def _games(horizons: str | None, env_kwargs: dict[str, Any]) -> list[dict[str, A
 
 
 def _recipe(
-    train: bool | None, steps: int | None, algorithm: str | None, tune: list[str] | None
+    train: bool | None,
+    start: Path | None,
+    steps: int | None,
+    algorithm: str | None,
+    tune: list[str] | None,
 ) -> dict[str, Any] | None:
     """The arguments of `train_adversary`, or None if there is to be no training."""
     from expert_agents.extras import require
+
+    from ..parts.adversaries.storage import load_adversary
 
     pairs = [split_setting("--tune", setting) for setting in tune or ()]
     settings = {name: parse_value(name, value) for name, value in pairs}
     if len(settings) < len(pairs):
         raise ValueError("--tune repeats a setting")
     given = {"steps": steps, "algorithm": algorithm, "algorithm_kwargs": settings or None}
-    recipe = {name: value for name, value in given.items() if value is not None}
+    recipe: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if start:
+        recipe["start"] = load_adversary(start)
     if train is False and recipe:
-        raise ValueError("--steps, --algorithm and --tune have no use with --no-train")
+        raise ValueError("--start, --steps, --algorithm and --tune have no use with --no-train")
     if train or recipe:
         require("stable_baselines3", "rl")
     elif train is False or not find_spec("stable_baselines3"):
@@ -114,13 +123,18 @@ def _recipe(
 
 
 def _train(env_id: str, learner: str, **arguments: Any) -> "list[StoredAdversary]":
-    """The trained adversary, unless Ctrl-C came before there was any."""
+    """The trained adversary, unless Ctrl-C came before there was any, or a script beat it."""
     from ..experiments.training.train import train_adversary
+    from ..parts.adversaries.searched import SearchedAdversary
 
     try:
-        return [train_adversary(env_id, learner, **arguments)]
+        foe = train_adversary(env_id, learner, **arguments)
     except KeyboardInterrupt:
         return []
+    if isinstance(foe, SearchedAdversary):
+        print("No network was trained that beats the scripts.")
+        return []
+    return [foe]
 
 
 def _check_outputs(save: Path | None, plot: Path | None, curve: Path | None) -> None:

@@ -12,6 +12,7 @@ from expert_agents import checks
 from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.learner import is_compiled
+from expert_agents.protocols import LearnerLike
 from expert_agents.registry import fresh_learner, labelled_learners, learner_class, learner_names
 
 from ..game.ids import rules_for
@@ -105,7 +106,7 @@ class Leaderboard:
 
 
 def leaderboard(
-    learners: Any = None,
+    learners: LearnerLike | Iterable[LearnerLike] | Mapping[str, LearnerLike] | None = None,
     *,
     games: Games | None = None,
     runs: int = 100,
@@ -240,7 +241,7 @@ def _minimax(contest: Contest) -> float:
     return best.regret if best.exact else math.nan
 
 
-def _playable(learner: Any, sizes: pd.DataFrame) -> pd.Index:
+def _playable(learner: LearnerLike, sizes: pd.DataFrame) -> pd.Index:
     size = getattr(
         learner_class(learner) if isinstance(learner, str) else learner, "n_experts", None
     )

@@ -20,7 +20,7 @@ HOT, COLD = 2e-3, 1e-4
 # So many times, the worse half of the chains is replaced by the better.
 CULLS = 80
 # The work of one step, and of each number in a schedule, in nominal seconds.
-STEP, NUMBER = 30e-6, 2e-9
+STEP, NUMBER = 15e-6, 1e-9
 
 
 class Annealing:

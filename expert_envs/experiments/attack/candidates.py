@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from expert_agents.compiled import Floats
+from expert_agents.compiled import Floats, Kernel
 from expert_agents.jit.lanes import WIDTH
 from expert_agents.learner import is_compiled
 
@@ -24,7 +24,9 @@ from .target import Target
 # The most games in one batch, and the most work that it may take, in nominal seconds.
 MAX_GAMES, MAX_WORK = 256, 0.05
 # The work of starting a batch, in nominal seconds.
-BATCH = 40e-6
+BATCH = 25e-6
+# The built-in learners whose rounds take clearly longer than Hedge's.
+COSTLY = {"AbNormal", "AdaCARL", "CARE", "CARL", "FTRL", "MetaCARE", "NormalHedge", "Squint"}
 
 
 class Blank(Adversary):
@@ -34,7 +36,7 @@ class Blank(Adversary):
         self.strategy, self.size = strategy, size
 
     @property
-    def kernel(self) -> Callable[..., None]:
+    def kernel(self) -> Kernel:
         return self.strategy.kernel
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
@@ -67,9 +69,11 @@ class Candidates:
         learner, constraint = self.target.instance, self.target.rules.constraint
         n, phases = constraint.n_experts, kind is Phases
         if self._wide:
-            nanoseconds = 4 + 3 * n + phases * (3 + 2 * n)
+            nanoseconds = 6 + 2.2 * n + phases * (4 + 1.5 * n)
         else:
-            nanoseconds = 100 + 6 * n + phases * (50 + 5 * n)
+            nanoseconds = 90 + 3.5 * n + phases * (50 + 3 * n)
+        if type(learner).__name__ in COSTLY:
+            nanoseconds *= 1.6
         if games_at_once(learner):
             nanoseconds += 700 + 15 * n
         elif not is_compiled(learner):

@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from expert_agents import CARL, Hedge, checks
+from expert_agents.protocols import LearnerLike
 
+from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
 from ...parts.constraints.box import Unconstrained
 from ...parts.constraints.compiled import CompiledConstraint
+from ...parts.protocols import AdversaryLike
 from .target import Target, new_seeds, score
 
 FEWEST_RUNS = 10
@@ -23,7 +26,12 @@ HARDNESS_WORK = 20_000
 
 
 def compare_adversary(
-    env_id: str, learner: Any, adversary: Any, *, seed: int = 0, **env_kwargs: Any
+    env_id: str,
+    learner: LearnerLike,
+    adversary: AdversaryLike | Mapping[str, AdversaryLike],
+    *,
+    seed: int = 0,
+    **env_kwargs: Unpack[GameOptions],
 ) -> Report:
     """Score any adversary beside the tuned scripts, the exact optimum and the learner's bound.
 
@@ -59,7 +67,9 @@ def compare_adversary(
     return compare(target, adversaries | scripts | adversaries, new_seeds(rng), report)
 
 
-def compare(target: Target, adversaries: Mapping[str, Any], seed: int, report: Report) -> Report:
+def compare(
+    target: Target, adversaries: Mapping[str, AdversaryLike], seed: int, report: Report
+) -> Report:
     """Fill in the report's scores and limits. Ctrl-C leaves the rows that are done."""
     runs = max(target.runs(6), FEWEST_RUNS)
     report = replace(report, horizon=target.horizon, runs=runs, scores={}, limits={})

@@ -13,11 +13,11 @@ from .target import new_seeds
 from .variation import Program, Variation
 
 # The work of drawing one program, in nominal seconds.
-DRAWING = 40e-6
+DRAWING = 30e-6
 # The share of the work that goes to random programs, before any is varied.
 EXPLORATION = 0.15
 PARENTS, CHILDREN = 16, 112
-# Under noise: how many generations to aim for, and the share of the field that each heat keeps.
+# Under noise: how many generations to aim for, and the share of the children that play on.
 GENERATIONS, SURVIVORS = 40, 0.25
 
 
@@ -61,7 +61,7 @@ class Evolution:
             yield float(self.regrets[0])
 
     def best(self, count: int) -> list[Phases]:
-        return [Phases(flatten(p).reshape(len(p), -1)) for p in self.parents[:count]]
+        return [Phases.of(program) for program in self.parents[:count]]
 
     def _race(self, field: list[Program], runs: int, keep: int) -> None:
         """The children's best meet the parents, on more seeds, all of them new."""

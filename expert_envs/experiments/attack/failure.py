@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from expert_agents.compiled import Floats
+from expert_agents.protocols import LearnerLike
 from expert_agents.registry import learner_label
 
 from ...game.game import Game
@@ -14,6 +15,7 @@ from ...game.seeds import wrap_seed
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.replay import Replay
 from ...parts.constraints.box import Unconstrained
+from ...parts.protocols import AdversaryLike
 
 SHOWN_NUMBERS = 600
 
@@ -31,7 +33,7 @@ class LearnerError(ValueError):
     seed: int
 
 
-def raise_failure(rules: Rules, learner: Any, adversary: Any, seed: int) -> None:
+def raise_failure(rules: Rules, learner: LearnerLike, adversary: AdversaryLike, seed: int) -> None:
     """Play one game round by round, and raise a `LearnerError` if the learner fails in it."""
     rules = copy.copy(rules)
     rules.adversary = as_adversary(adversary)
@@ -52,7 +54,9 @@ def raise_failure(rules: Rules, learner: Any, adversary: Any, seed: int) -> None
     raise error from cause
 
 
-def _until_failure(rules: Rules, learner: Any, seed: int) -> tuple[Floats, Exception | None]:
+def _until_failure(
+    rules: Rules, learner: LearnerLike, seed: int
+) -> tuple[Floats, Exception | None]:
     game, rows = Game(rules, 1, learner), []
     game.restart([0], [wrap_seed(seed)])
     for _ in range(rules.horizon):

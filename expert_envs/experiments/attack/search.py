@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from expert_agents import checks
 from expert_agents.learner import is_compiled
+from expert_agents.protocols import LearnerLike
 
+from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts.adversaries.adversary import Adversary
-from ...parts.adversaries.phases import Phases, flatten
+from ...parts.adversaries.phases import Phases
 from ...parts.adversaries.report import SEARCHED, Checkpoint, Report, Score
 from ...parts.adversaries.schedule import Schedule
 from ...parts.adversaries.searched import SearchedAdversary
@@ -27,12 +29,14 @@ from .candidates import Candidates
 from .comparison import FEWEST_RUNS, compare
 from .evolution import Evolution
 from .target import Target, new_seeds, score
-from .variation import Variation
+from .variation import Program, Variation
 
-BUDGET, PYTHON_BUDGET, MAX_BUDGET = 5.0, 15.0, 1e7
+BUDGET, PYTHON_BUDGET, MAX_BUDGET = 7.0, 15.0, 1e7
 # Shares of the budget: the most for the exact solver, that of phases before annealing, and that
 # of choosing among noisy finalists.
-SOLVING, BEFORE_ANNEALING, SELECTION = 0.5, 0.35, 0.1
+SOLVING, BEFORE_ANNEALING, SELECTION = 0.4, 0.35, 0.1
+# The work of solving one position, in nominal seconds.
+POSITION = 2e-6
 # A stage that could play fewer games than this is left out.
 FEWEST_PROGRAMS, FEWEST_SCHEDULES = 8, 1000
 FINALISTS, STARTS, CURVE_POINTS = 3, 8, 100
@@ -40,12 +44,12 @@ FINALISTS, STARTS, CURVE_POINTS = 3, 8, 100
 
 def search_adversary(
     env_id: str,
-    learner: Any,
+    learner: LearnerLike,
     *,
     seed: int = 0,
     budget: float | None = None,
     progress: Progress = True,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> SearchedAdversary:
     """Search for the adversary that forces the most regret on `learner`.
 
@@ -58,7 +62,7 @@ def search_adversary(
         learner: A name, a class, or an object with `weights`, `update` and `reset`. It is copied.
         seed: Fixes the whole result.
         budget: About how many seconds of one core to spend. It is counted in work, not by the
-            clock, so a slow learner takes longer. By default 5, or 15 for a learner in Python.
+            clock, so a slow learner takes longer. By default 7, or 15 for a learner in Python.
         progress: Whether a terminal shows a bar.
         **env_kwargs: As for `gym.make`.
 
@@ -69,7 +73,8 @@ def search_adversary(
         LearnerError: If the learner raises an error or gives bad weights. It holds the losses.
 
     Examples:
-        >>> foe = search_adversary("ExpertsAdversarial-v0", "boa", n_experts=2, horizon=50)
+        >>> game = {"n_experts": 2, "horizon": 50}
+        >>> foe = search_adversary("ExpertsAdversarial-v0", "boa", **game, budget=0.2)
         >>> scores = foe.report.scores
         >>> scores["searched"].regret > 2 * scores["lift_leader"].regret
         True
@@ -91,7 +96,7 @@ class Search:
         self.finalists: dict[str, list[Adversary]] = {}
         self.curve: list[Checkpoint] = []
         self.noisy = True
-        target.exact_work = 1e9 * SOLVING * budget
+        target.exact_work = 1e9 * SOLVING * budget / (1 if is_compiled(target.instance) else 2)
 
     def run(self, progress: Progress) -> SearchedAdversary:
         target, interrupted = self.target, False
@@ -127,7 +132,8 @@ class Search:
         inner = by_expert and isinstance(constraint, CompiledConstraint)
         variation = Variation(constraint, target.horizon, inner, new_seeds(self.rng))
         self.noisy = self._chance_matters(variation)
-        work = self.budget * (1 - SELECTION * self.noisy)
+        end = self.budget * (1 - SELECTION * self.noisy)
+        work = end - candidates.spent
         anneal = not self.noisy and isinstance(constraint, CompiledConstraint)
         anneal &= work * (1 - BEFORE_ANNEALING) > FEWEST_SCHEDULES * candidates.cost(Schedule)
         evolution = Evolution(candidates, variation, self.noisy, self.rng)
@@ -141,7 +147,7 @@ class Search:
         starts = np.array([self._actions(start) for start in found])
         annealing = Annealing(candidates, starts, by_expert, variation.inner, self.rng)
         try:
-            self._follow(annealing.run(work - candidates.spent))
+            self._follow(annealing.run(end - candidates.spent))
         finally:
             self.finalists["annealing"] = [annealing.best]
 
@@ -154,19 +160,20 @@ class Search:
         if sum(array.nbytes for array in vars(solved).values()) > MAX_BYTES / 2:
             return False
         self.finalists["solving"] = [solved]
+        self.candidates.spent += min(POSITION * target.solution.positions, SOLVING * self.budget)
         return target.solution.exact
 
     def _chance_matters(self, variation: Variation) -> bool:
         """Whether seeds differ. If only a box's inner points make them, those are given up."""
 
-        def differ(*programs: Any) -> bool:
-            strategies = (Phases(flatten(p).reshape(len(p), -1)) for p in programs)
+        def differ(*programs: Program) -> bool:
+            strategies = (Phases.of(program) for program in programs)
             return any(np.ptp(self.target.play(one, 0, 3)) for one in strategies)
 
         if self.target.randomised or differ(*variation.classics()[:2]):
             return True
         blank = variation.split
-        if variation.inner and differ([blank._replace(high=blank.high / 2, inner=True)]):
+        if variation.inner and differ((blank._replace(high=blank.high / 2, inner=True),)):
             variation.inner = not isinstance(self.target.rules.constraint, Box)
             return variation.inner
         return False

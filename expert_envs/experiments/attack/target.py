@@ -1,6 +1,6 @@
 """Scoring adversaries by playing whole games, within a budget that the settings alone fix."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.learner import is_compiled
+from expert_agents.protocols import LearnerLike
 from expert_agents.registry import fresh_learner, learner_label
 
 from ...game.ids import rules_for
@@ -21,6 +22,7 @@ from ...parts.adversaries.registry import ADVERSARIES
 from ...parts.adversaries.report import Score
 from ...parts.adversaries.split_escape import SplitEscape
 from ...parts.constraints.compiled import CompiledConstraint
+from ...parts.protocols import AdversaryLike
 from ..exact.worst_case import WorstCase, worst_case
 from ..progress import Progress
 from ..simulate import simulate
@@ -58,8 +60,9 @@ class Target:
     exact_work = 3e9
 
     def __init__(
-        self, env_id: str, learner: Any, env_kwargs: dict[str, Any], shorten: bool = True
+        self, env_id: str, learner: LearnerLike, env_kwargs: Mapping[str, Any], shorten: bool = True
     ) -> None:
+        env_kwargs = dict(env_kwargs)
         self.rules = rules = vacate_adversary(rules_for(env_id, **env_kwargs), env_kwargs)
         self.env_id, self.learner, self.env_kwargs = env_id, learner, env_kwargs
         self.label = learner_label(learner)
@@ -90,18 +93,22 @@ class Target:
     def runs(self, effort: float) -> int:
         return max(2, int(effort * WORK / (self.cost * (self.horizon + 5))))
 
-    def simulate(self, adversary: Any, seed: int, runs: int, **options: Any) -> Simulation:
+    def simulate(
+        self, adversary: AdversaryLike, seed: int, runs: int, **options: Any
+    ) -> Simulation:
         """`simulate` in the game under attack, by default with the last round alone recorded."""
         settings: dict[str, Any] = {"runs": runs, "seed": seed, "record": 1, "threads": 1}
         settings |= self.env_kwargs | {"adversary": adversary, "horizon": self.horizon} | options
         with self.blaming((adversary, seed + run) for run in range(runs)):
             return simulate(self.env_id, self.learner, progress=self.progress, **settings)
 
-    def play(self, adversary: Any, seed: int, runs: int) -> Floats:
+    def play(self, adversary: AdversaryLike, seed: int, runs: int) -> Floats:
         """The final regret of each run."""
         return self.simulate(adversary, seed, runs).final
 
-    def sample(self, adversary: Any, seed: int, effort: float = 1, runs: int = 0) -> Floats:
+    def sample(
+        self, adversary: AdversaryLike, seed: int, effort: float = 1, runs: int = 0
+    ) -> Floats:
         """Like `play`, but it stops early if chance plays no part."""
         runs = runs or self.runs(effort)
         first = self.play(adversary, seed, max(2, runs // 10))
@@ -110,7 +117,7 @@ class Target:
         return np.append(first, self.play(adversary, seed + len(first), runs - len(first)))
 
     @contextmanager
-    def blaming(self, games: Iterable[tuple[Any, int]]) -> Iterator[None]:
+    def blaming(self, games: Iterable[tuple[AdversaryLike, int]]) -> Iterator[None]:
         """If the learner fails in these games, each an adversary and a seed, say on what."""
         try:
             yield
@@ -118,19 +125,6 @@ class Target:
             for adversary, seed in games:
                 raise_failure(self.rules, self.learner, adversary, int(seed))
             raise
-
-    def best_of(self, players: Sequence[Any], seed: int) -> int:
-        """The best player's index, by successive halving: the better half plays on, longer."""
-        left, effort = list(range(len(players))), 1.0
-        regrets = [np.zeros(0) for _ in players]
-        while len(left) > 1:
-            for k in left:
-                regrets[k] = np.append(regrets[k], self.sample(players[k], seed, effort))
-            left.sort(key=lambda k: -regrets[k].mean())
-            if not any(np.ptp(regrets[k]) for k in left):
-                break
-            left, seed, effort = left[: (len(left) + 1) // 2], seed + self.runs(effort), 2 * effort
-        return left[0]
 
     def default_scripts(self) -> dict[str, Adversary]:
         return {name: kind() for name, kind in ADVERSARIES.items()}
@@ -145,9 +139,6 @@ class Target:
         }
         kinds, plain = tuple(map(type, tuned.values())), self.default_scripts().items()
         return tuned | {name: script for name, script in plain if not isinstance(script, kinds)}
-
-    def best_escape(self, seed: int) -> int:
-        return self._best_time(SplitEscape, np.geomspace, seed, 4)
 
     def _best_time(
         self, script: Callable[..., Adversary], grid: Callable, seed: int, effort: float

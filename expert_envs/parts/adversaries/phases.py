@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from expert_agents.compiled import (
     where,
 )
 from expert_agents.elementary import log
+from expert_agents.jit.layout import Table
 from expert_agents.jit.primitives import by_game
 from expert_agents.vectors import copy, dot, least
 
@@ -159,7 +160,7 @@ def follow_rule(turn: Turn, phase: Vector, played: Real, scores: Vector) -> None
 
 
 @kernel
-def load_phase(played: int, program: Floats, phase: Floats, game: int) -> None:
+def load_phase(played: int, program: Floats, phase: Table, game: int) -> None:
     """Give a game's column of `phase` the one that follows so many rounds, and then its start."""
     size, start = len(phase) - 1, 0
     while played >= program[start + END]:
@@ -195,6 +196,10 @@ class Phases(Adversary):
 
     def __init__(self, rows: Floats) -> None:
         self.rows = checks.array("phases", rows, (None, None), -MAX_PARAMETER, MAX_PARAMETER)
+
+    @classmethod
+    def of(cls, phases: Sequence[Phase]) -> Self:
+        return cls(flatten(phases).reshape(len(phases), -1))
 
     def plan(self, constraint: Constraint, horizon: int) -> Floats:
         n = constraint.n_experts

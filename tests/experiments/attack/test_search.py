@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import gymnasium as gym
 import numpy as np
@@ -16,6 +17,7 @@ from expert_envs.experiments.attack.candidates import Candidates
 from expert_envs.experiments.attack.evolution import Evolution
 from expert_envs.experiments.attack.target import Target
 from expert_envs.experiments.attack.variation import Variation
+from expert_envs.parts.adversaries.registry import ADVERSARIES
 from expert_envs.parts.adversaries.schedule import Schedule
 
 BALL, BOX, GAP = "ExpertsBall-v0", "ExpertsAdversarial-v0", "ExpertsGap-v0"
@@ -116,6 +118,13 @@ def test_candidates_in_a_batch_play_as_they_do_alone(count, runs):
     schedules = rng.uniform(-1, 1, (count, 25, 3))
     alone = [target.play(Schedule(rows), 7, 1) for rows in schedules]
     assert np.array_equal(candidates.play(Schedule, schedules.reshape(count, -1), 7), alone)
+
+
+@pytest.mark.parametrize("name", ADVERSARIES)
+def test_any_script_that_wins_can_be_saved(foe, name, tmp_path):
+    replace(foe, strategy=ADVERSARIES[name]()).save(path := tmp_path / "foe.npz")
+    saved, named = (ee.simulate(BOX, "boa", adversary=one, **SMALL) for one in (path, name))
+    assert np.array_equal(saved.regret, named.regret)
 
 
 def test_a_seed_fixes_the_result(foe):
