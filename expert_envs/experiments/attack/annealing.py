@@ -17,8 +17,10 @@ MAX_CHAINS = 32
 STEPS = 4000
 # The temperature falls between these shares of the regret.
 HOT, COLD = 2e-3, 1e-4
-# So many times, the worse half of the chains is replaced by the better.
+# So many times, the worse half of each island of chains is replaced by the better.
 CULLS = 80
+# Each start has an island of this many chains. So many times, islands merge in pairs.
+ISLAND, MERGERS = 4, 5
 # The work of one step, and of each number in a schedule, in nominal seconds.
 STEP, NUMBER = 15e-6, 1e-9
 
@@ -54,8 +56,7 @@ class Annealing:
         count = 2 ** int(math.log2(np.clip(work / each / STEPS, 1, MAX_CHAINS)))
         count = max(count, candidates.width)
         steps = int(work / (count * each + STEP + BATCH))
-        # Half of the chains start from the best.
-        chains = self.starts[np.arange(count) // 2 % len(self.starts) * (np.arange(count) % 2)]
+        chains = self.starts[np.arange(count) // ISLAND % len(self.starts)]
         regrets, edited, key = self._play(chains), np.empty_like(chains), new_seeds(rng)
         highest = regrets.max()
         for step in range(steps):
@@ -68,10 +69,14 @@ class Annealing:
             if regrets.max() > highest + 1e-12:
                 highest, self.best = regrets.max(), Schedule(chains[regrets.argmax()].copy())
             if step * CULLS // steps < (step + 1) * CULLS // steps:
-                worse, better = np.array_split(np.argsort(regrets), [count // 2])
-                better = better[: len(worse)]
-                chains[worse], regrets[worse] = chains[better], regrets[better]
+                _cull(chains, regrets, min(ISLAND << MERGERS * step // steps, count))
             yield float(highest)
 
     def _play(self, schedules: Floats) -> Floats:
         return self.candidates.play(Schedule, schedules.reshape(len(schedules), -1))[:, 0]
+
+
+def _cull(chains: Floats, regrets: Floats, island: int) -> None:
+    order = regrets.reshape(-1, island).argsort() + np.arange(0, len(regrets), island)[:, None]
+    worse, better = order[:, : island // 2], order[:, island - island // 2 :]
+    chains[worse], regrets[worse] = chains[better], regrets[better]

@@ -52,7 +52,8 @@ class Evolution:
                 picks = (len(self.parents) * self.rng.random((children, 2)) ** 2).astype(int)
                 field = [variation.vary(self.parents[i], self.parents[j]) for i, j in picks]
             candidates.spent += DRAWING * children
-            keep = max(2, round(min(PARENTS, children / 3) * (1 - done)))
+            # Without noise, old parents cost nothing, and they give annealing several starts.
+            keep = max(2, round(min(PARENTS, children / 3) * (1 - done / (1 if self.noisy else 2))))
             if self.noisy:
                 self._race(field, max(2, round(runs * (0.3 + 2 * done**2))), keep)
             else:
