@@ -76,7 +76,8 @@ def print_game(played: Simulation) -> None:
 
 def print_growth(reports: list[Report]) -> None:
     """The searched regret at each horizon, and the slope of its logarithm against the horizon's."""
-    found = {r.horizon: r.scores[SEARCHED].regret for r in reports if not r.interrupted}
+    finished = [r for r in reports if SEARCHED in r.scores and not r.interrupted]
+    found = {r.horizon: r.scores[SEARCHED].regret for r in finished}
     print_table(
         "\nThe searched regret at each horizon",
         ("T", "regret", "regret / √T", "regret / T"),

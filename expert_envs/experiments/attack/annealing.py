@@ -15,8 +15,9 @@ from .target import new_seeds
 MAX_CHAINS = 32
 # A chain should have this many steps at least; with less work there are fewer chains.
 STEPS = 4000
-# The temperature falls between these shares of the regret.
-HOT, COLD = 2e-3, 1e-4
+# The temperature, as a share of the regret, falls to COLD. It starts higher where there are more
+# edits for each number of a schedule, since they can then mend more: at HEAT · √(those edits).
+HEAT, HOTTEST, COLD = 2.7e-4, 2e-2, 1e-4
 # So many times, the worse half of each island of chains is replaced by the better.
 CULLS = 80
 # Each start has an island of this many chains. So many times, islands merge in pairs.
@@ -58,12 +59,12 @@ class Annealing:
         steps = int(work / (count * each + STEP + BATCH))
         chains = self.starts[np.arange(count) // ISLAND % len(self.starts)]
         regrets, edited, key = self._play(chains), np.empty_like(chains), new_seeds(rng)
-        highest = regrets.max()
+        highest, hot = regrets.max(), min(HEAT * math.sqrt(count * steps / edited[0].size), HOTTEST)
         for step in range(steps):
             edit_schedules(chains, edited, self.by_expert, self.inner, key + step)
             tried = self._play(edited)
             candidates.spent += STEP + NUMBER * edited.size
-            temperature = abs(highest) * HOT * (COLD / HOT) ** (step / steps)
+            temperature = abs(highest) * hot * (COLD / hot) ** (step / steps)
             taken = tried >= regrets - temperature * rng.standard_exponential(count)
             chains[taken], regrets[taken] = edited[taken], tried[taken]
             if regrets.max() > highest + 1e-12:

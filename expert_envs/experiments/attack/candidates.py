@@ -19,6 +19,7 @@ from ...parts.constraints.box import Box
 from ...parts.constraints.compiled import CompiledConstraint
 from ...parts.constraints.constraint import Constraint
 from ...parts.constraints.polytope import Polytope
+from ...parts.noise import FunctionNoise
 from .target import Target
 
 # The most games in one batch, and the most work that it may take, in nominal seconds.
@@ -78,6 +79,8 @@ class Candidates:
             nanoseconds += 700 + 15 * n
         elif not is_compiled(learner):
             nanoseconds += 9000 + 10 * n
+        if isinstance(self.target.rules.noise, FunctionNoise):
+            nanoseconds += 7000
         if not isinstance(constraint, CompiledConstraint):
             nanoseconds += 25_000
         elif not isinstance(constraint, Box):

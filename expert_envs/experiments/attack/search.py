@@ -34,7 +34,7 @@ from .variation import Program, Variation
 BUDGET, PYTHON_BUDGET, MAX_BUDGET = 7.0, 15.0, 1e7
 # Shares of the budget: the most for the exact solver, that of phases before annealing, and that
 # of choosing among noisy finalists.
-SOLVING, BEFORE_ANNEALING, SELECTION = 0.4, 0.35, 0.1
+SOLVING, BEFORE_ANNEALING, SELECTION = 0.4, 0.3, 0.1
 # The work of solving one position, in nominal seconds.
 POSITION = 2e-6
 # A stage that could play fewer games than this is left out.

@@ -22,6 +22,7 @@ from ...parts.adversaries.registry import ADVERSARIES
 from ...parts.adversaries.report import Score
 from ...parts.adversaries.split_escape import SplitEscape
 from ...parts.constraints.compiled import CompiledConstraint
+from ...parts.noise import FunctionNoise
 from ...parts.protocols import AdversaryLike
 from ..exact.worst_case import WorstCase, worst_case
 from ..progress import Progress
@@ -70,6 +71,7 @@ class Target:
         low, high = rules.constraint.extent
         self.cost = 1 + rules.n_experts / 800 + np.count_nonzero(high > low) / 80
         self.cost += 8 * (not is_compiled(self.instance))
+        self.cost += 6 * isinstance(rules.noise, FunctionNoise)
         self.cost += 12 * (not isinstance(rules.constraint, CompiledConstraint))
         longest = max(SHORT, int(LONGEST / self.cost))
         self.horizon = min(rules.horizon, longest) if shorten else rules.horizon
@@ -145,6 +147,7 @@ class Target:
     ) -> int:
         """A script's best switching time, on a grid that is twice refined, or its default one."""
         regrets, low, high = {}, 0, self.horizon
+        # Each script's plan begins with its switching time.
         default = int(script().plan(self.rules.constraint, self.horizon)[0])
         for points in (8, 6, 6):
             for time in (default, *grid(low + 1, high + 1, points).round().astype(int) - 1):
