@@ -197,7 +197,8 @@ def _score(scaled: dict[str, Floats], attacked: pd.Series) -> dict[str, Any]:
 def _contests(games: Games) -> dict[str, Contest]:
     several = isinstance(games, Iterable) and not isinstance(games, str | Mapping)
     contests: dict[str, Contest] = {}
-    for given in games if several else [games]:
+    listed: Iterable[Any] = games if several else [games]
+    for given in listed:
         if not isinstance(given, Mapping):
             contests[given] = SUITE[checks.choice("game", given, SUITE)]
             continue

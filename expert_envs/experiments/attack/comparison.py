@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 
 from expert_agents import CARL, Hedge, checks
 from expert_agents.protocols import LearnerLike
 
-from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
@@ -31,7 +30,7 @@ def compare_adversary(
     adversary: AdversaryLike | Mapping[str, AdversaryLike],
     *,
     seed: int = 0,
-    **env_kwargs: Unpack[GameOptions],
+    **env_kwargs: Any,
 ) -> Report:
     """Score any adversary beside the tuned scripts, the exact optimum and the learner's bound.
 
@@ -61,7 +60,7 @@ def compare_adversary(
     given = adversary if isinstance(adversary, Mapping) else {"yours": adversary}
     if any(one is None for one in given.values()):
         raise TypeError("adversary must be given, got None")
-    adversaries = {str(label): as_adversary(one) for label, one in given.items()}
+    adversaries: dict[str, Any] = {str(label): as_adversary(one) for label, one in given.items()}
     scripts = target.scripts(new_seeds(rng))
     report = Report({"env_id": env_id, "learner": target.label, "seed": seed})
     return compare(target, adversaries | scripts | adversaries, new_seeds(rng), report)

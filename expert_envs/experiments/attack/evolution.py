@@ -77,7 +77,7 @@ class Evolution:
         kept: dict[float, int] = {}
         shapes: list[tuple] = []
         # Of programs that tie, the shortest comes first.
-        for k in np.lexsort(([len(program) for program in field], -regrets.round(9))):
+        for k in np.lexsort(np.vstack([[len(program) for program in field], -regrets.round(9)])):
             shape = _shape(field[k], self.variation.horizon)
             if round(regrets[k], 9) not in kept and shapes.count(shape) < 2:
                 kept[round(regrets[k], 9)] = k

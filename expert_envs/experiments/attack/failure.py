@@ -57,7 +57,8 @@ def raise_failure(rules: Rules, learner: LearnerLike, adversary: AdversaryLike, 
 def _until_failure(
     rules: Rules, learner: LearnerLike, seed: int
 ) -> tuple[Floats, Exception | None]:
-    game, rows = Game(rules, 1, learner), []
+    game = Game(rules, 1, learner)
+    rows: list[Floats] = []
     game.restart([0], [wrap_seed(seed)])
     for _ in range(rules.horizon):
         try:

@@ -39,6 +39,9 @@ SOLVING, BEFORE_ANNEALING, SELECTION = 0.4, 0.3, 0.1
 POSITION = 2e-6
 # A stage that could play fewer games than this is left out.
 FEWEST_PROGRAMS, FEWEST_SCHEDULES = 8, 1000
+# The runs that show whether chance plays a part.
+PROBES = 8
+MOST_RUNS = 100_000
 FINALISTS, STARTS, CURVE_POINTS = 3, 8, 100
 
 
@@ -111,13 +114,12 @@ class Search:
             except KeyboardInterrupt:
                 interrupted = True
             strategy, stages = self._select(quickly=interrupted)
-            self.curve.append(
-                Checkpoint(self.candidates.rounds, max(stages.values(), default=0), 0)
-            )
+            rounds = self.candidates.rounds
+            self.curve.append(Checkpoint(rounds, max(stages.values(), default=0.0), 0.0))
             foe = SearchedAdversary(strategy, record=target.record())
-            settings = {"env_id": target.env_id, "learner": target.label}
-            settings |= {"seed": self.seed, "budget": self.budget}  # type: ignore[dict-item]
-            begun = Report(settings, self.curve, self.candidates.rounds, interrupted, stages=stages)
+            settings: dict[str, object] = {"env_id": target.env_id, "learner": target.label}
+            settings |= {"seed": self.seed, "budget": self.budget}
+            begun = Report(settings, self.curve, rounds, interrupted, stages=stages)
             rivals = {SEARCHED: foe} | self.scripts
             return replace(foe, report=compare(target, rivals, new_seeds(self.rng), begun))
 
@@ -168,7 +170,7 @@ class Search:
 
         def differ(*programs: Program) -> bool:
             strategies = (Phases.of(program) for program in programs)
-            return any(np.ptp(self.target.play(one, 0, 3)) for one in strategies)
+            return any(np.ptp(self.target.play(one, 0, PROBES)) for one in strategies)
 
         if self.target.randomised or differ(*variation.classics()[:2]):
             return True
@@ -186,17 +188,16 @@ class Search:
 
     def _actions(self, strategy: Adversary) -> np.ndarray:
         """The actions that play the same game as this strategy."""
-        means = self.target.simulate(strategy, 0, 1, record=None, history=True).means[0]
-        points, rows = np.unique(means, axis=0, return_inverse=True)
+        means = self.target.simulate(strategy, 0, 1, record=None, history=True).means
+        assert means is not None
+        points, rows = np.unique(means[0], axis=0, return_inverse=True)
         return np.array([self.target.rules.constraint.action_for(p) for p in points])[rows.ravel()]
 
     def _select(self, quickly: bool) -> tuple[Adversary, dict[str, float]]:
         """The best finalist on new seeds, and the best score by the end of each stage."""
         stages = {"scripts": list(self.scripts.values())} | self.finalists
-        games = SELECTION * self.budget / self.candidates.cost(Phases)
-        runs = max(
-            FEWEST_RUNS, int(games / sum(map(len, stages.values())) / (10 if quickly else 1))
-        )
+        games = SELECTION * self.budget / self.candidates.cost(Phases) / (10 if quickly else 1)
+        runs = int(np.clip(games / sum(map(len, stages.values())), FEWEST_RUNS, MOST_RUNS))
         seed, reached = new_seeds(self.rng), {}
         # If Ctrl-C comes again, the latest stage is taken on trust.
         winner = [found[0] for found in stages.values() if found][-1]
@@ -215,4 +216,5 @@ class Search:
     def _score(self, strategy: Adversary, seed: int, runs: int) -> Score:
         if isinstance(strategy, Solved) and self.target.solution:
             return Score(self.target.solution.regret, 0.0)
-        return score(self.target.sample(strategy, seed, runs=runs))
+        play = self.target.play if self.noisy else self.target.sample
+        return score(play(strategy, seed, runs=runs))

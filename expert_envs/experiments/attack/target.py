@@ -86,9 +86,11 @@ class Target:
     @cached_property
     def solution(self) -> WorstCase | None:
         """The learner's worst case, if the exact solver finds it quickly."""
-        settings = self.env_kwargs | {"horizon": self.horizon, "max_work": self.exact_work}
+        settings: dict[str, Any] = {"horizon": self.horizon, "max_work": self.exact_work}
         try:
-            return worst_case(self.env_id, self.learner, progress=False, **settings)
+            return worst_case(
+                self.env_id, self.learner, progress=False, **self.env_kwargs | settings
+            )
         except Exception:  # Too large a game, too long a memory, or a fault that play will show.
             return None
 

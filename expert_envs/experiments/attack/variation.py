@@ -162,7 +162,7 @@ class Variation:
         if kind < 0.48 and phase.swing.any():
             period = max(2.0, phase.period * math.exp(signed(0.003, 1.5)))
             duty = min(max(phase.duty + signed(0.003, 0.4), 0.0), 1.0)
-            return phase._replace(**choice(({"period": period}, {"duty": duty})))
+            return choice((phase._replace(period=period), phase._replace(duty=duty)))
         if kind < 0.62:
             if phase.cut == Cut.TOP_SHARE:
                 return phase._replace(level=min(max(phase.level + signed(0.01, 0.5), 0.0), 1.0))
@@ -178,13 +178,13 @@ class Variation:
             cut = choice(list(Cut))
             return phase._replace(cut=cut, level=0.5 if cut == Cut.TOP_SHARE else 0.0)
         tilt = min(max(phase.tilt + signed(0.03, 1), -0.99), 0.99)
-        return phase._replace(**choice(({"tilt": tilt}, {"evenness": self._size(1e-3, 3)})))
+        return choice((phase._replace(tilt=tilt), phase._replace(evenness=self._size(1e-3, 3))))
 
     def _inward(self, phase: Phase) -> Phase:
         """The rule with its actions moved, for some experts or all; or back at furthest points."""
         if phase.inner and self.random.random() < 0.1:
             return phase._replace(inner=False)
-        experts = self._either(self._experts, lambda: slice(None))
+        experts = self._experts() if self.random.random() < 0.5 else slice(None)
         high, low, step = phase.high.copy(), phase.low.copy(), self._signed(0.02, 2)
         if not phase.inner:
             step = -abs(step)
@@ -225,7 +225,7 @@ class Variation:
     def _signed(self, least: float, most: float) -> float:
         return self.random.choice((-1, 1)) * self._size(least, most)
 
-    def _either(self, *makers: Callable) -> Phase:
+    def _either(self, *makers: Callable[[], Phase]) -> Phase:
         return self.random.choice(makers)()
 
 

@@ -1,5 +1,6 @@
 """The game that an adversary was made for, as data that a file can hold."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..constraints.polytope import Polytope
 from ..noise import NOISES, Noise
 
 PROBES = 8
-CONSTRAINTS = {
+CONSTRAINTS: dict[str, Callable[..., Constraint]] = {
     kind.__name__: kind for kind in (Ball, Box, Gap, IID, Mixture, Polytope, Unconstrained)
 }
 # A constraint of more numbers than this is left out, so that the file stays within its limit.

@@ -9,12 +9,12 @@ from expert_agents.compiled import Floats
 
 from ..constraints.constraint import Constraint
 from .adversary import Adversary
-from .exact import ExactAdversary, exact
+from .exact import ExactAdversary, Moves, exact
 from .plans import pack
+from .positions import Positions
 
-#: The sections of the kernel's plan, in order. `Moves` and `Positions` explain them.
-SECTIONS = ("outcomes", "steps", "actions", "experts", "starts")
-SECTIONS += ("groups", "shifts", "rows", "slots", "policy")
+#: The sections of the kernel's plan, in order.
+SECTIONS = (*Moves._fields, *Positions._fields, "policy")
 
 
 class Solved(Adversary):
