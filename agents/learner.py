@@ -52,13 +52,15 @@ class Learner(Policy):
         TypeError: If the rule cannot be compiled, or `initial` does not fit its `State`.
 
     Examples:
+        >>> from expert_agents.vectors import normalise
         >>> class Tally(State):
         ...     totals: Vector
         >>> @kernel
         ... def inverse(rounds, state: Tally, losses, weights):
-        ...     state.totals += losses
-        ...     weights[:] = 1 / (1 + state.totals)
-        ...     weights /= weights.sum()
+        ...     for i in range(len(weights)):
+        ...         state.totals[i] += losses[i]
+        ...         weights[i] = 1 / (1 + state.totals[i])
+        ...     normalise(weights)
         >>> class Inverse(Learner):
         ...     rule = inverse
         ...     def __init__(self, n_experts):

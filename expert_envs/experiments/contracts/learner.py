@@ -107,13 +107,14 @@ def _check(learner: Any, n: int, horizon: int) -> None:
 
 def _awkward_losses(n: int) -> Iterator[tuple[str, Floats]]:
     rng = np.random.default_rng(0)
-    first_wins, last_wins = 1 - np.eye(n)[[0, -1]]
+    ends = np.ones((2, n))
+    ends[0, 0] = ends[1, -1] = 0  # The first expert wins, and then the last.
     yield "random losses", rng.random((ROUNDS, n))
     yield "losses of 0 and 1", rng.integers(0, 2, (ROUNDS, n)) * 1.0
     yield "losses that all tie", np.array([0, 0, 1, 0.1, 0.7, 0, 1])[:, None].repeat(n, axis=1)
-    yield "tiny losses", 1e-12 * rng.random((ROUNDS, n))
+    yield "tiny losses", rng.uniform(0, 1e-12, (ROUNDS, n))
     yield "losses of 1 throughout", np.ones((LONG, n))
-    yield "a long lead that is then lost", np.repeat([first_wins, last_wins], [1000, 2000], axis=0)
+    yield "a long lead that is then lost", ends.repeat([1000, 2000], axis=0)
 
 
 def _restarted(learner: Any) -> Any:
