@@ -66,8 +66,8 @@ def _replays(cells: Sequence[Cell], stored: Mapping[int, Result]) -> Iterator[tu
     seen: set[object] = set()
     optional = []
     for k in _spread(cells, stored):
-        # Every learner has a whole run replayed, as does an object that no opening vouches for.
-        parts = {cells[k].label, *(cells[k].objects if stored[k].opening is None else ())}
+        # Every learner and every object has a whole run replayed, since a setting may act late.
+        parts = {cells[k].label, *cells[k].objects}
         if parts <= seen:
             optional.append(k)
         else:

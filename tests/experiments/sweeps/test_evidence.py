@@ -148,6 +148,17 @@ def test_a_change_of_the_means_that_no_coin_shows_is_refused(edit, tmp_path):
         ee.sweep(**sweep, adversary=edit(2).nudge)
 
 
+def test_one_object_of_many_that_differs_only_late_is_refused(tmp_path):
+    def sweep(escapes):
+        grid = {"adversary": [ee.SplitEscape(escape) for escape in escapes]}
+        game = {"n_experts": 2, "horizon": 300, "output": tmp_path / "s.sqlite"}
+        return ee.sweep("ExpertsAdversarial-v0", "hedge", grid, **game)
+
+    sweep([*range(1, 13), 50])
+    with pytest.raises(ValueError, match="in cell 11"):
+        sweep([*range(1, 12), 40, 50])
+
+
 class Counted(PlainHedge):
     updates = 0
 
