@@ -117,8 +117,11 @@ def load_adversary(path: PathLike) -> StoredAdversary:
         ValueError: If the file is damaged, too large, or from a newer release.
 
     Examples:
-        >>> foe = load_adversary("foe.npz")  # doctest: +SKIP
-        >>> simulate(learner="carl", adversary=foe, **foe.game)  # doctest: +SKIP
+        >>> from expert_envs import search_adversary, simulate
+        >>> search_adversary("ExpertsGap-v0", "boa", horizon=20, budget=0.05).save("foe.npz")
+        >>> foe = load_adversary("foe.npz")
+        >>> simulate(learner="carl", adversary=foe, **foe.game).regret.shape
+        (1, 20)
     """
     with Path(path).open("rb") as file:
         try:

@@ -15,3 +15,8 @@ def test_within_five_percent_of_the_better_of_hedge_and_carl(game):
 
 def test_pays_little_on_easy_data():
     assert leaderboard("adacarl", games="paper-gap").means().squeeze() < 0.77
+
+
+def test_under_attack_it_pays_more_than_carl_where_two_experts_are_good():
+    regret = leaderboard(["adacarl", "carl"], games="attack-mixture-100").means().squeeze()
+    assert regret["adacarl"] / regret["carl"] == pytest.approx(1.07, abs=0.02)
