@@ -1,16 +1,21 @@
-"""A thousand runs and more."""
+"""A thousand runs and more.
+
+`python -m benchmarks.side_by_side` draws the chart of docs/performance.md.
+"""
 
 import math
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 import expert_envs as ee
 from expert_agents import Learner, learner_names
 from expert_agents.compiled import State, Vector, kernel
+from expert_envs.plots import style
 
 from . import batched
-from .timing import best_times
+from .timing import best_times, one_core
 
 from support import BatchedHedge, PlainHedge  # isort: skip
 
@@ -33,9 +38,9 @@ def check_same_game(mine, theirs):
     assert abs(first.mean() - second.mean()) < 5 * error, (first.mean(), second.mean())
 
 
-def nanoseconds(sizes=SIZES):
+def nanoseconds():
     """For each N, the time of one game's round: Hedge and CARL here, and Hedge in NumPy and JAX."""
-    for n in sizes:
+    for n in SIZES:
         runs, horizon = (RUNS, min(500, 4000 // n)) if n < 1000 else (1000, 30)
         point, means = iid(n), iid(n).extent[0]
         jobs = {
@@ -108,6 +113,32 @@ def your_learner():
 
 
 def rows():
-    yield from against_hedge()
-    yield from against_numpy()
-    yield from your_learner()
+    with one_core():
+        yield from against_hedge()
+        yield from against_numpy()
+        yield from your_learner()
+
+
+def chart(path):
+    times = dict(nanoseconds())
+    figure, ax = style.panels(size=(6.4, 3.4))
+    lines = {
+        "NumPy": ("Hedge in NumPy, all runs in one array", style.GREY, "--"),
+        "JAX": ("Hedge in JAX, likewise", style.BLACK, ":"),
+        "CARL": ("simulate, FTRL-CARL", style.BLUE, "-"),
+        "Hedge": ("simulate, Hedge", style.VERMILION, "-"),
+    }
+    for name, (label, colour, dash) in lines.items():
+        ax.loglog(SIZES, [row[name] for row in times.values()], f"o{dash}", c=colour, label=label)
+    ax.set_xticks(SIZES, map(str, SIZES))
+    ax.set(xlabel="experts", ylabel="nanoseconds for a round of one game")
+    ax.minorticks_off()
+    ax.legend(frameon=False)
+    style.save(figure, path)
+    for n, row in times.items():
+        print(n, {name: round(float(time), 1) for name, time in row.items()})
+
+
+if __name__ == "__main__":
+    with one_core():
+        chart(Path(__file__).parents[1] / "docs" / "images" / "speed.png")

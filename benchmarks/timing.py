@@ -1,7 +1,9 @@
 """Ratios of best times, from runs that alternate so that both sides meet the same machine."""
 
+import os
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 # The plain NumPy learners are the tests' oracle.
@@ -9,6 +11,20 @@ TESTS = Path(__file__).parents[1] / "tests"
 sys.path += [str(TESTS), str(TESTS / "agents" / "learners")]
 
 SIZES = (2, 10, 37, 100, 1000, 100_000)
+
+
+@contextmanager
+def one_core():
+    """JAX has no setting that keeps it to one thread, so the process is held to one core."""
+    if not hasattr(os, "sched_setaffinity"):  # Off Linux, JAX keeps every core.
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def best_times(*jobs, repeats=5):
