@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import checks
 from .compiled import Floats
+from .protocols import LearnerProtocol
 
 
 def takes(function: Callable[..., Any], name: str) -> bool:
@@ -27,7 +28,7 @@ def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
         return ()
 
 
-def is_randomised(learner: Any) -> bool:
+def is_randomised(learner: LearnerProtocol) -> bool:
     """Whether a learner that has been made draws random numbers from the game's generator."""
     return takes(learner.reset, "rng")
 
@@ -35,7 +36,7 @@ def is_randomised(learner: Any) -> bool:
 class OneGame:
     """The first game of a learner with `n_games`. Its other rows, if any, see the same losses."""
 
-    def __init__(self, learner: Any, rows: int | None) -> None:
+    def __init__(self, learner: LearnerProtocol, rows: int | None) -> None:
         self.learner, self.rows = learner, rows
 
     @property
@@ -61,6 +62,6 @@ class RandomisedGame(OneGame):
         self.learner.reset(rng=generators[0] if self.rows is None else generators)
 
 
-def for_one_game(learner: Any, rows: int | None) -> OneGame:
+def for_one_game(learner: LearnerProtocol, rows: int | None) -> OneGame:
     """`rows` is the number of games that the learner plays at once, or None for a plain one."""
     return (RandomisedGame if is_randomised(learner) else OneGame)(learner, rows)

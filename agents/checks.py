@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .compiled import VECTOR, Floats, entry, kernel
+from .compiled import Floats, kernel
+from .jit.calls import entry
+from .jit.layout import VECTOR
 from .vectors import within
 
 MAX_EXPERTS = 10**7
@@ -24,7 +26,7 @@ FLOAT64 = np.dtype(np.float64)
 LARGEST = float(np.finfo(FLOAT64).max)
 
 
-def count(name: str, value: Any, most: int, least: int = 1) -> int:
+def count(name: str, value: object, most: int, least: int = 1) -> int:
     """A whole number in [least, most]."""
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
@@ -33,7 +35,7 @@ def count(name: str, value: Any, most: int, least: int = 1) -> int:
     return int(value)
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """A finite number in [low, high]."""
     if isinstance(value, bool) or not isinstance(value, int | float | np.integer | np.floating):
         raise TypeError(f"{name} must be a number, got {value!r}")
@@ -43,20 +45,20 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
-def positive(name: str, value: Any, high: float = math.inf) -> float:
+def positive(name: str, value: object, high: float = math.inf) -> float:
     """A finite number in (0, high]."""
     if number(name, value) <= 0:
         raise ValueError(f"{name} must be positive, got {value}")
     return number(name, value, 0, high)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, got {value!r}")
     return bool(value)
 
 
-def choice(name: str, value: Any, known: Collection[str]) -> str:
+def choice(name: str, value: object, known: Collection[str]) -> str:
     if not isinstance(value, str) or value not in known:
         raise ValueError(f"unknown {name} {value!r}; the known ones are {', '.join(known)}")
     return value
@@ -92,7 +94,7 @@ def floats(name: str, value: Any) -> Floats:
     raise TypeError(f"{name} must hold real numbers, got {given.dtype.name} values")
 
 
-def shaped(name: str, value: Any, shape: tuple[int | None, ...]) -> Floats:
+def shaped(name: str, value: object, shape: tuple[int | None, ...]) -> Floats:
     """`floats` of this shape, in which `None` is any length but 0."""
     values = floats(name, value)
     fits = values.shape == shape or (
@@ -107,7 +109,7 @@ def shaped(name: str, value: Any, shape: tuple[int | None, ...]) -> Floats:
 
 def array(
     name: str,
-    value: Any,
+    value: object,
     shape: tuple[int | None, ...],
     low: float = -math.inf,
     high: float = math.inf,
@@ -124,7 +126,7 @@ def array(
     return values
 
 
-def distribution(name: str, value: Any, size: int) -> Floats:
+def distribution(name: str, value: object, size: int) -> Floats:
     """An `array` of probabilities, to within what float32 can hold."""
     values = array(name, value, (size,), LEAST_WEIGHT)
     if abs(values.sum() - 1) > WEIGHT_SLACK:

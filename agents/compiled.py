@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
+from numba.core.dispatcher import Dispatcher
 from numba.extending import overload
 
 from .jit.cache import enable_cache, is_built_in
@@ -47,7 +48,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 MAX_EXPERTS_SIDE_BY_SIDE = 128
 
 
-def _compile(function: F, **options: Any) -> F:
+def _compile(function: F, **options: object) -> F:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     if numba.config.DISABLE_JIT:
         return function
@@ -63,7 +64,7 @@ def _compile(function: F, **options: Any) -> F:
     return compiled
 
 
-def _by_name(compiled: Any, protocol: int) -> Any:
+def _by_name(compiled: Dispatcher, protocol: int) -> Any:
     name = compiled.__qualname__
     importable = getattr(sys.modules[compiled.__module__], name, None) is compiled
     return name if importable else compiled.__reduce__()
@@ -132,7 +133,7 @@ def side_by_side(function: F) -> F:
 
 
 @cache
-def untrusted(compiled: Any) -> Kernel:
+def untrusted(compiled: Dispatcher) -> Kernel:
     """A built-in kernel as if a user had written it: its indices and its results are checked."""
     function = getattr(compiled, "py_func", compiled)
     twin = FunctionType(function.__code__, function.__globals__)
@@ -153,16 +154,16 @@ def sum_over_experts(function: F) -> F:
     twin.__qualname__ = f"{function.__qualname__}_reordered"
     in_order, reordered = side_by_side(function), reduction(twin)
 
-    def either(*arguments: Any) -> Any:
+    def either(*arguments: Floats) -> Any:
         if len(arguments[0]) <= MAX_EXPERTS_SIDE_BY_SIDE:
             return in_order(*arguments)
         return reordered(*arguments)
 
-    def ordered(*arguments: Any) -> Any:
+    def ordered(*arguments: object) -> Any:
         return in_order(*arguments)
 
     @overload(either, jit_options={"forceinline": True, "_nrt": False}, strict=False)
-    def choose(*arguments: Any) -> Any:
+    def choose(*arguments: object) -> Any:
         return ordered if holds_lanes(arguments[0]) else either
 
     either.__module__, either.__qualname__ = (

@@ -1,7 +1,7 @@
 """A compiled learner: a thin, stateful shell around one kernel."""
 
 import inspect
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,7 +30,7 @@ call_rule = caller(any_rule)
 
 
 class _Option(Fixed):
-    def is_settled(self, instance: Any) -> bool:
+    def is_settled(self, instance: object) -> bool:
         """A subclass that plays in Python may read its own options as it goes."""
         owner = next(kind for kind in type(instance).__mro__ if vars(kind).get(self.name) is self)
         return "_rule" in vars(instance) and (is_built_in(owner) or is_compiled(instance))
@@ -87,15 +87,14 @@ class Learner(Policy):
                 setattr(cls, name, option := _Option())
                 option.__set_name__(cls, name)
 
-    def __init__(self, n_experts: int, *initial: Any) -> None:
+    def __init__(self, n_experts: int, *initial: float | State) -> None:
         super().__init__(n_experts)
         if "rule" in vars(self) or not hasattr(type(self), "rule"):
             raise _no_rule(self)
         self._link()
         state = initial[0] if len(initial) == 1 and isinstance(initial[0], State) else None
-        if names := named_state(type(self).rule, len(RULE)).get(
-            1
-        ):  # Its fields are read unchecked.
+        # A rule reads its named fields unchecked, so all of them must be there.
+        if names := named_state(type(self).rule, len(RULE)).get(1):
             state = names.starting_from(*initial)
         self._names = state and type(state)
         self.initial_scalars = tuple(state.scalars.tolist()) if state else initial
@@ -170,7 +169,7 @@ def _no_rule(learner: Learner) -> TypeError:
     return TypeError(f"{name} must set `rule` on the class; a State carries an object's settings")
 
 
-def is_trusted(learner: Any) -> bool:
+def is_trusted(learner: Learner) -> bool:
     """Whether the rule, and the numbers that it starts from, are the package's own."""
     return is_built_in(type(learner)) and is_built_in(type(learner).rule)
 
@@ -184,7 +183,7 @@ def overridden(learner: Learner) -> list[str]:
     ]
 
 
-def is_compiled(learner: object) -> bool:
+def is_compiled(learner: object) -> TypeGuard[Learner]:
     """Whether the kernel tells the whole story."""
     return isinstance(learner, Learner) and not overridden(learner)
 

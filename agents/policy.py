@@ -12,7 +12,22 @@ from .copies import private_copies
 
 
 class Policy(ABC):
-    """A learner as a policy. Subclass it to give a learner written in Python a `predict`."""
+    """A learner as a policy. Subclass it to give a learner written in Python a `predict`.
+
+    Args:
+        n_experts: The number of experts.
+
+    Raises:
+        ValueError: If it is less than 1.
+
+    Examples:
+        >>> class Even(Policy):
+        ...     weights = np.array([0.5, 0.5])
+        ...     def update(self, losses): ...
+        ...     def reset(self): ...
+        >>> Even(2).predict([0, 1])
+        (array([0.5, 0.5]), None)
+    """
 
     def __init__(self, n_experts: int) -> None:
         self.n_experts = checks.count("n_experts", n_experts, checks.MAX_EXPERTS)
@@ -35,7 +50,7 @@ class Policy(ABC):
     def predict(
         self,
         observation: ArrayLike,
-        state: Any = None,
+        state: object = None,
         episode_start: ArrayLike | None = None,
         deterministic: bool = True,
     ) -> tuple[Floats, Any]:

@@ -13,6 +13,10 @@ class LearnerProtocol(Protocol):
 
     Its class may take `n_games`, to play that many games at once, and its `reset` may take `rng`,
     to be given a seeded NumPy generator.
+
+    Examples:
+        >>> from expert_agents import Hedge
+        >>> learner: LearnerProtocol = Hedge(2)
     """
 
     @property

@@ -15,7 +15,7 @@ from .compiled import Floats
 from .copies import private_copy
 from .policy import Policy
 from .policy_learner import PolicyLearner, is_policy
-from .protocols import LearnerLike
+from .protocols import LearnerLike, LearnerProtocol
 
 
 def learner_names() -> list[str]:
@@ -53,7 +53,7 @@ def _built_in(name: str) -> Any:
     )
 
 
-def make_learner(name: str, n_experts: int, **options: Any) -> Policy:
+def make_learner(name: str, n_experts: int, **options: object) -> Policy:
     """Make a learner by its name.
 
     Args:
@@ -141,12 +141,12 @@ def _not_a_learner(made: object) -> TypeError:
     )
 
 
-def checked_weights(learner: Any, n_experts: int) -> Floats:
+def checked_weights(learner: LearnerProtocol, n_experts: int) -> Floats:
     """The weights of a learner that may be a user's. They may share its memory."""
     return checks.distribution("learner.weights", learner.weights, n_experts)
 
 
-def learner_label(learner: Any) -> str:
+def learner_label(learner: object) -> str:
     """What to call a learner in tables and plots."""
     if isinstance(learner, str):
         return learner.rpartition(":")[2]

@@ -14,9 +14,11 @@ import expert_agents
 import expert_envs
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-OUTPUT = re.compile(r"^```text\n(.*?)^```", re.DOTALL | re.MULTILINE)
-SHOWS_ALL_OUTPUT = {"minimax", "theory", "worst-case", "constraints", "sweeps"}
+# An example, and the output that the page shows for it, if any.
+BLOCK = re.compile(r"^```python\n(.*?)^```(?:\n\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
+NUMBER = re.compile(r"-?\d+\.?\d*")
+# Another processor's last digit can send a search or a training down another path.
+SEARCHED = {"README", "tutorial", "search", "training", "reinforcement-learning"}
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -41,11 +43,15 @@ def elsewhere(tmp_path, monkeypatch):
 def test_page(page, monkeypatch, capsys):
     module = types.ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)
-    for block in BLOCK.findall(page.read_text("utf-8")):
-        exec(compile(block, f"<{page.name}>", "exec"), vars(module))
-    if page.stem in SHOWS_ALL_OUTPUT:
-        shown = "".join(OUTPUT.findall(page.read_text("utf-8")))
-        assert capsys.readouterr().out.split() == shown.split()
+    for code, shown in BLOCK.findall(page.read_text("utf-8")):
+        exec(compile(code, f"<{page.name}>", "exec"), vars(module))
+        printed = capsys.readouterr().out
+        if shown and page.stem in SEARCHED:
+            assert NUMBER.sub("", printed).split() == NUMBER.sub("", shown).split()
+            figures = [list(map(float, NUMBER.findall(text))) for text in (printed, shown)]
+            assert figures[0] == pytest.approx(figures[1], rel=0.1, abs=0.1)
+        elif shown:
+            assert printed.split() == shown.split()
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.stem)

@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..adapters import OneGame
-from ..compiled import Floats, address, entry
+from ..compiled import Floats
 from ..copies import memo_for
 from ..files import PathLike
+from ..jit.calls import address, entry
 from ..learner import RULE, is_compiled
 from ..learners.boa import BOA
 from ..learners.mlpol import MLpol
@@ -361,8 +362,8 @@ def _python_rule(learner: LearnerProtocol, state: CombinerState, request: int) -
     elif request == protocol.RESET:
         learner.reset()
     # To be checked, a compiled rule has left its weights in the state.
-    source = state if request == protocol.CHECK else learner
-    state.weights = checked_weights(source, len(state.weights))
+    weights = state.weights if request == protocol.CHECK else learner.weights
+    state.weights = checks.distribution("learner.weights", weights, len(state.weights))
 
 
 def _python_loss(loss: Loss, state: CombinerState, n: int) -> None:

@@ -112,7 +112,7 @@ def checked_numbers(forecasts: object, outcomes: object, loss: Loss) -> tuple[Fl
     return x, y.ravel()
 
 
-def as_numbers(name: str, given: Any) -> Floats:
+def as_numbers(name: str, given: object) -> Floats:
     """A float64 copy with NaN where a value is missing. An error names the row and column."""
     values, axes = given, getattr(given, "axes", ())
     if _is_pandas(given):

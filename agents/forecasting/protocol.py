@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Floats, call_python, inline, kernel, reduction
+from ..compiled import Floats, inline, kernel, reduction
+from ..jit.calls import call_python
 from ..jit.layout import Integers, Table
 from ..learner import call_rule
 from ..vectors import copy, fill, least, normalise, smaller, total

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from .. import checks
 from ..compiled import Floats, Real, State, Vector, inline, kernel
 from ..learner import Learner
 from ..vectors import add_losses, normalise
-from .regularizer import DEGREE, as_regularizer
+from .regularizer import DEGREE, RegularizerLike, as_regularizer
 
 WIDTH = DEGREE + 2
 
@@ -104,11 +103,16 @@ class FTRL(Learner):
     rule = ftrl
     path_independent = True
 
-    def __new__(cls, n_experts: Any = None, regularizer: Any = None, rate: Any = None) -> "FTRL":
+    def __new__(
+        cls, n_experts: object = None, regularizer: object = None, rate: object = None
+    ) -> "FTRL":
         return super().__new__(ScheduledFTRL if cls is FTRL and callable(rate) else cls)
 
     def __init__(
-        self, n_experts: int, regularizer: Any, rate: float | Callable[[int], float] = 1.0
+        self,
+        n_experts: int,
+        regularizer: RegularizerLike,
+        rate: float | Callable[[int], float] = 1.0,
     ) -> None:
         self.regularizer, self.rate = as_regularizer(regularizer), rate
         super().__init__(n_experts, FtrlState(rate=self.eta(1), pieces=self.regularizer.pieces))

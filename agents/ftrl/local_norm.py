@@ -1,7 +1,6 @@
 """The local-norm bound of one run, term by term, and CARL's rate for each expert."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,7 +81,7 @@ def local_norm(learner: LearnerLike, losses: ArrayLike) -> LocalNorm:
     if not np.abs(ends).max() < 1e-3:
         raise ValueError("the bound needs a regularizer that is finite at 0 and 1")
 
-    def f(weights: Any) -> Floats:
+    def f(weights: ArrayLike) -> Floats:
         return (ftrl.regularizer(weights) - origin).sum(axis=-1)
 
     def solve(lags: Floats, etas: Floats) -> tuple[Floats, Floats]:
@@ -125,7 +124,7 @@ def implied_rates(weights: ArrayLike) -> Floats:
         return np.sqrt(np.abs(np.log(weights)) / np.arange(1, len(weights) + 1)[:, None])
 
 
-def _as_ftrl(learner: Any) -> FTRL:
+def _as_ftrl(learner: object) -> FTRL:
     if type(learner) is Hedge:
         rate = learner.state.rate or 1.0
         fall = 0.0 if learner.eta else 0.5

@@ -27,11 +27,20 @@ CLEAR_RISE = 1e5
 class Regularizer:
     """A smooth f with f″ > 0 on (0, 1). FTRL adds Σ f(wᵢ) / η to the summed losses.
 
-    Without `derivative`, f is differenced, which costs the weights about two of fourteen digits.
+    Args:
+        f: A function of one weight, or of an array of them.
+        derivative: f′. Without it f is differenced, which costs about two of fourteen digits.
+
+    Raises:
+        ValueError: If f is not smooth and strictly convex, or `derivative` is not its derivative.
 
     Attributes:
         pieces: (f′)⁻¹ as polynomials. A row is an origin, then coefficients by rising power. Row k
             holds from origin k to origin k + 1; the first and last run on as straight lines.
+
+    Examples:
+        >>> Regularizer(lambda x: x * x, lambda x: 2 * x)([0.5])
+        array([0.25])
     """
 
     def __init__(self, f: Function, derivative: Function | None = None) -> None:
@@ -136,6 +145,8 @@ def _carl_slope(x: Floats) -> Floats:
     return -np.sqrt(-np.log(x))
 
 
+#: "hedge" or "carl" for theirs, a function f, or a `Regularizer`.
+RegularizerLike = str | Function | Regularizer
 NAMED = {"hedge": (_entropy, _entropy_slope), "carl": (_carl, _carl_slope)}
 
 
@@ -144,7 +155,7 @@ def _named(name: str) -> Regularizer:
     return Regularizer(*NAMED[name])
 
 
-def as_regularizer(regularizer: Any) -> Regularizer:
+def as_regularizer(regularizer: RegularizerLike) -> Regularizer:
     if isinstance(regularizer, str):
         return _named(checks.choice("regularizer", regularizer, NAMED))
     return regularizer if isinstance(regularizer, Regularizer) else Regularizer(regularizer)

@@ -17,6 +17,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.compiler import CompileResult
+from numba.core.dispatcher import Dispatcher
 from numba.core.serialize import dumps
 
 #: Each package, with those whose source its kernels can reach.
@@ -55,7 +57,7 @@ class Entries:
             return None
         return pickle.loads(stored[32:]) if stored[:32] == self._seal(stored[32:]) else None
 
-    def save(self, key: tuple[Any, ...], compiled: Any) -> None:
+    def save(self, key: tuple[Any, ...], compiled: object) -> None:
         code, draft = dumps(compiled), self.folder / f"{uuid.uuid4().hex}.draft"
         try:
             draft.write_bytes(self._seal(code) + code)
@@ -82,11 +84,11 @@ class KernelCache(FunctionCache):
         super().__init__(function)
         self._cache_file = Entries(self.cache_path, function)
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, signature: object, compiled: CompileResult) -> None:
         with suppress(OSError):
             super().save_overload(signature, compiled)
 
 
-def enable_cache(compiled: Any) -> None:
+def enable_cache(compiled: Dispatcher) -> None:
     with suppress(RuntimeError):  # Neither the package's folder nor the user's cache is writable.
         compiled._cache = KernelCache(compiled.py_func)

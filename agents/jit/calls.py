@@ -12,23 +12,28 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.compiler import CompileResult
+from numba.core.dispatcher import Dispatcher
+from numba.core.typing import Signature
 
 from . import users
 from .cache import is_built_in
-from .lanes import holds_lanes
+from .lanes import Values, holds_lanes
 from .layout import signature as signature_of
 from .primitives import emits
 from .state import State, StateType
 
 Kernel = Callable[..., Any]
-Signature = tuple[Any, ...]
+Types = tuple[types.Type, ...]
 
 _loaded: dict[tuple[int, int], tuple[Any, ...]] = {}
 
 
-def entry(compiled: Any, signature: Signature | None = None, wide: bool = False) -> Kernel:
+def entry(compiled: Dispatcher, signature: Types | None = None, wide: bool = False) -> Kernel:
     """The kernel as a Python function that trusts its arguments to have these types.
 
     By default they are those of its annotations. A signature must be a constant, since it is
@@ -37,12 +42,12 @@ def entry(compiled: Any, signature: Signature | None = None, wide: bool = False)
     return _load(compiled, signature or signature_of(compiled, wide))[0]
 
 
-def address(compiled: Any, signature: Signature) -> int:
+def address(compiled: Dispatcher, signature: Types) -> int:
     """Where the kernel's machine code lies in this process. Never store it."""
     return _load(compiled, signature, by_address=True)[1]
 
 
-def _load(compiled: Any, signature: Signature, by_address: bool = False) -> tuple[Any, ...]:
+def _load(compiled: Dispatcher, signature: Types, by_address: bool = False) -> tuple[Any, ...]:
     key = id(compiled), id(signature)  # Hashing Numba's types would cost more than most kernels.
     if key in _loaded:
         return _loaded[key]
@@ -61,14 +66,14 @@ def _load(compiled: Any, signature: Signature, by_address: bool = False) -> tupl
     return _loaded[key]
 
 
-def _with_names(compiled: Any, signature: Signature) -> Signature:
+def _with_names(compiled: Dispatcher, signature: Types) -> Types:
     for k, names in named_state(compiled, len(signature)).items():
         return (*signature[:k], names.numba_type(holds_lanes(signature[k])), *signature[k + 2 :])
     return signature
 
 
 @lru_cache(64)
-def named_state(compiled: Any, arguments: int) -> dict[int, type[State]]:
+def named_state(compiled: Dispatcher, arguments: int) -> dict[int, type[State]]:
     """The position and `State` of the parameter, if any, that stands for `scalars, vectors`."""
     function = getattr(compiled, "py_func", compiled)
     if not inspect.isfunction(function) or function.__code__.co_argcount != arguments - 1:
@@ -82,15 +87,15 @@ def named_state(compiled: Any, arguments: int) -> dict[int, type[State]]:
     )
 
 
-def _locate(result: Any) -> tuple[Kernel, int]:
+def _locate(result: CompileResult) -> tuple[Kernel, int]:
     return result.entry_point, result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
 
-def _interpreted(function: Kernel, signature: Signature) -> Kernel:
+def _interpreted(function: Kernel, signature: Types) -> Kernel:
     """Under `NUMBA_DISABLE_JIT=1`, kernels run as Python, where a debugger can follow them."""
 
-    def run(*arguments: Any) -> Any:
-        given = list(arguments)
+    def run(*arguments: object) -> Any:
+        given: list[Any] = list(arguments)
         for k, kind in enumerate(signature):
             if isinstance(kind, StateType):  # Python passes a pair, and a kernel two arguments.
                 taken = 1 if isinstance(given[k], tuple) else 2
@@ -112,11 +117,13 @@ def caller(prototype: Kernel) -> Kernel:
     def call(target: int, arguments: tuple[Any, ...]) -> None:
         _object_at(target)(*arguments)
 
-    def typer(target: Any, arguments: Any) -> Any:
+    def typer(target: types.Type, arguments: types.Type) -> Any:
         return types.none(types.intp, types.Tuple(signature_of(prototype, holds_lanes(arguments))))
 
     @emits(call, typer)
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+    ) -> Any:
         convention, kinds = context.call_conv, tuple(signature.args[1])
         pointer = convention.get_function_type(types.none, kinds).as_pointer()
         function = builder.inttoptr(values[0], pointer)
@@ -135,7 +142,7 @@ def call_python(function_id: int, argument: int) -> None:
 
 
 @emits(call_python, lambda function_id, argument: types.none(types.intp, types.intp))
-def _call_python(context: Any, builder: Any, _: Any, values: Any) -> Any:
+def _call_python(context: BaseContext, builder: ir.IRBuilder, _: Signature, values: Values) -> Any:
     python = context.get_python_api(builder)
     lock = python.gil_ensure()
     number = python.long_from_ssize_t(values[1])

@@ -23,7 +23,7 @@ COPIED = 10**6
 Reading = tuple[Callable[[], object], object]
 
 
-def refresh(compiled: Any, callers: tuple[object, ...] = ()) -> None:
+def refresh(compiled: Dispatcher, callers: tuple[object, ...] = ()) -> None:
     """Forget the machine code of a kernel, and of its helpers, wherever a value has changed."""
     if _is_current(compiled):
         return
@@ -34,7 +34,7 @@ def refresh(compiled: Any, callers: tuple[object, ...] = ()) -> None:
             compiled.readings = readings
 
 
-def _is_current(holder: Any) -> bool:
+def _is_current(holder: object) -> bool:
     for read, before in (readings := getattr(holder, "readings", ())):
         if (now := read()) is not before and not (
             type(now) is type(before) and type(now) in (int, float, bytes) and now == before
@@ -43,7 +43,7 @@ def _is_current(holder: Any) -> bool:
     return bool(readings)
 
 
-def _forget(compiled: Any) -> None:
+def _forget(compiled: Dispatcher) -> None:
     # Games that are under way still run the old code, so it is kept alive, with what it read.
     old = [*compiled.overloads.values()], getattr(compiled, "readings", None)
     if compiled.overloads:
@@ -77,7 +77,7 @@ def _readings(function: FunctionType, callers: tuple[object, ...]) -> Iterator[R
             reads += [partial(vars(value).get, name) for name in attributes]
 
 
-def _inside(value: Any, callers: tuple[object, ...]) -> Iterator[Reading]:
+def _inside(value: object, callers: tuple[object, ...]) -> Iterator[Reading]:
     if isinstance(value, tuple):
         for item in value:
             yield from _inside(item, callers)

@@ -7,27 +7,32 @@ single number would be, so a game's digits do not depend on its neighbours.
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.typeconv import Conversion
+from numba.core.typing import Context as TypingContext
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 WIDTH = 32
+#: The arguments of a call that is being compiled.
+Values = Sequence[ir.Value]
 
 
 class Lanes(types.Type):
-    def __init__(self, element: Any) -> None:
+    def __init__(self, element: types.Type) -> None:
         self.element = element
         super().__init__(f"lanes({element})")
 
-    def unify(self, context: Any, other: Any) -> "Lanes | None":
+    def unify(self, context: TypingContext, other: types.Type) -> "Lanes | None":
         return self if self.can_convert_from(context, other) else None
 
-    def can_convert_from(self, context: Any, other: Any) -> Any:
+    def can_convert_from(self, context: TypingContext, other: types.Type) -> Any:
         """A number that all the games share converts, by being copied to each lane."""
         plain = isinstance(other, types.Number | types.Boolean)
         return Conversion.unsafe if plain and context.can_convert(other, self.element) else None
@@ -38,7 +43,7 @@ REALS, WORDS, FLAGS = Lanes(types.float64), Lanes(types.uint64), Lanes(types.boo
 
 @register_model(Lanes)
 class LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
         element = manager.lookup(lanes.element).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
 
@@ -47,7 +52,9 @@ class LanesModel(models.PrimitiveModel):
 @lower_cast(types.Boolean, Lanes)
 @lower_cast(types.IntegerLiteral, Lanes)
 @lower_cast(types.BooleanLiteral, Lanes)
-def _copy_to_lanes(context: Any, builder: Any, source: Any, lanes: Lanes, value: Any) -> Any:
+def _copy_to_lanes(
+    context: BaseContext, builder: ir.IRBuilder, source: types.Type, lanes: Lanes, value: ir.Value
+) -> Any:
     index, empty = ir.IntType(32), context.get_value_type(lanes)(ir.Undefined)
     first = builder.insert_element(
         empty, context.cast(builder, value, source, lanes.element), index(0)
@@ -55,18 +62,20 @@ def _copy_to_lanes(context: Any, builder: Any, source: Any, lanes: Lanes, value:
     return builder.shuffle_vector(first, empty, ir.VectorType(index, WIDTH)(None))
 
 
-def lanes_among(*kinds: Any) -> Lanes | None:
+def lanes_among(*kinds: types.Type) -> Lanes | None:
     return next((kind for kind in kinds if isinstance(kind, Lanes)), None)
 
 
-def holds_lanes(kind: Any) -> bool:
+def holds_lanes(kind: types.Type) -> bool:
     """Whether a type is that of many games: lanes, or an array, tuple or state of them."""
     if isinstance(kind, types.BaseTuple):
         return any(map(holds_lanes, kind))
     return isinstance(getattr(kind, "dtype", kind), Lanes)
 
 
-def llvm(builder: Any, name: str, *values: Any, fastmath: tuple[str, ...] = ()) -> Any:
+def llvm(
+    builder: ir.IRBuilder, name: str, *values: ir.Value, fastmath: tuple[str, ...] = ()
+) -> Any:
     """Call one of LLVM's functions of floats, on single numbers or on lanes."""
     kind = values[0].type
     suffix = f"v{WIDTH}f64" if isinstance(kind, ir.VectorType) else "f64"
@@ -78,8 +87,10 @@ def llvm(builder: Any, name: str, *values: Any, fastmath: tuple[str, ...] = ()) 
 Emit = Callable[..., Any]
 
 
-def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = None) -> None:
-    def typer(first: Any, second: Any) -> Any:
+def _binary(
+    function: Callable[..., Any], emitters: dict[Lanes, Emit], result: Lanes | None = None
+) -> None:
+    def typer(first: types.Type, second: types.Type) -> Any:
         lanes = lanes_among(first, second)
         return (result or lanes)(lanes, lanes) if lanes in emitters else None
 
@@ -89,7 +100,7 @@ def _binary(function: Any, emitters: dict[Lanes, Emit], result: Lanes | None = N
     )
 
 
-def _unary(function: Any, emit: Emit) -> None:
+def _unary(function: Callable[..., Any], emit: Emit) -> None:
     type_callable(function)(lambda context: lambda value: REALS if value == REALS else None)
     lower_builtin(function, Lanes)(lambda context, builder, _, values: emit(builder, *values))
 

@@ -56,7 +56,7 @@ def numba_type(annotation: Any, wide: bool = False) -> Any:
     return tuple_type(annotation, wide)
 
 
-def tuple_type(named_tuple: Any, wide: bool) -> Any:
+def tuple_type(named_tuple: type, wide: bool) -> Any:
     fields = get_type_hints(named_tuple, include_extras=True).values()
     return types.BaseTuple.from_types([numba_type(field, wide) for field in fields], named_tuple)
 

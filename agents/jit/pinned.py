@@ -3,8 +3,11 @@
 from typing import Any, TypeVar
 
 import numpy as np
+from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.imputils import builtin_registry
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model, unbox
@@ -51,19 +54,19 @@ def _words(fields: tuple[Any, ...]) -> list[int]:
 
 
 class PinnedType(types.Type):
-    def __init__(self, fields: Any) -> None:
+    def __init__(self, fields: types.Type) -> None:
         self.fields = fields
         super().__init__(f"pinned({fields})")
 
 
 @register_model(PinnedType)
 class PinnedModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: PinnedType) -> None:
+    def __init__(self, manager: DataModelManager, kind: PinnedType) -> None:
         super().__init__(manager, kind, cgutils.intp_t)
 
 
 @unbox(PinnedType)
-def _unbox(kind: PinnedType, pinned: Any, unboxer: Any) -> Any:
+def _unbox(kind: PinnedType, pinned: ir.Value, unboxer: Any) -> Any:
     return unboxer.unbox(types.intp, pinned)
 
 
@@ -75,14 +78,16 @@ class _Fields(AttributeTemplate):
         return dict(zip(kind.fields.fields, kind.fields, strict=True)).get(name)
 
 
-def _length(kind: Any) -> int:
+def _length(kind: types.Type) -> int:
     if isinstance(kind, types.BaseTuple):
         return sum(map(_length, kind))
     return 1 + getattr(kind, "ndim", 0)
 
 
 @builtin_registry.lower_getattr_generic(PinnedType)
-def _read(context: Any, builder: Any, kind: PinnedType, address: Any, name: str) -> Any:
+def _read(
+    context: BaseContext, builder: ir.IRBuilder, kind: PinnedType, address: ir.Value, name: str
+) -> Any:
     words, place = (
         builder.inttoptr(address, cgutils.intp_t.as_pointer()),
         kind.fields.fields.index(name),
@@ -93,7 +98,7 @@ def _read(context: Any, builder: Any, kind: PinnedType, address: Any, name: str)
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
         return word
 
-    def build(field: Any, start: int) -> Any:
+    def build(field: types.Type, start: int) -> Any:
         if isinstance(field, types.BaseTuple):
             starts = np.cumsum([start, *map(_length, field)]).tolist()
             return context.make_tuple(builder, field, list(map(build, field, starts)))

@@ -10,21 +10,23 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
 
-from .lanes import FLAGS, REALS, WIDTH, WORDS, Lanes, holds_lanes, lanes_among, llvm
+from .lanes import FLAGS, REALS, WIDTH, WORDS, Lanes, Values, holds_lanes, lanes_among, llvm
 
 T = TypeVar("T")
 
 
-def emits(function: Any, typer: Callable[..., Any]) -> Callable[[T], T]:
+def emits(function: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[T], T]:
     """Register `emit(context, builder, signature, values)` as the function's compiled form."""
     type_callable(function)(lambda context: typer)
     return lower_builtin(function, types.VarArg(types.Any))
 
 
-def _on_reals(*kinds: Any) -> Any:
+def _on_reals(*kinds: types.Type) -> Any:
     real = lanes_among(*kinds) or types.float64
     return real(*[real] * len(kinds))
 
@@ -34,13 +36,15 @@ def where(condition: bool, yes: T, no: T) -> T:
     return yes if condition else no
 
 
-def _type_where(condition: Any, yes: Any, no: Any) -> Any:
+def _type_where(condition: types.Type, yes: types.Type, no: types.Type) -> Any:
     value = lanes_among(yes, no) or (REALS if condition == FLAGS else types.float64)
     return value(FLAGS if condition == FLAGS else types.boolean, value, value)
 
 
 @emits(where, _type_where)
-def _where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _where(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     return builder.select(*values)
 
 
@@ -54,22 +58,26 @@ def all_games(condition: bool) -> bool:
     return condition
 
 
-def _type_vote(condition: Any) -> Any:
+def _type_vote(condition: types.Type) -> Any:
     return types.boolean(FLAGS if condition == FLAGS else types.boolean)
 
 
-def _as_integer(builder: Any, flags: Any) -> Any:
+def _as_integer(builder: ir.IRBuilder, flags: ir.Value) -> Any:
     return builder.bitcast(flags, ir.IntType(getattr(flags.type, "count", 1)))
 
 
 @emits(any_game, _type_vote)
-def _any_game(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _any_game(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     flags = _as_integer(builder, values[0])
     return builder.icmp_unsigned("!=", flags, flags.type(0))
 
 
 @emits(all_games, _type_vote)
-def _all_games(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _all_games(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     flags = _as_integer(builder, values[0])
     return builder.icmp_unsigned("==", flags, flags.type(-1))
 
@@ -80,7 +88,9 @@ def shared(value: float) -> float:
 
 
 @emits(shared, lambda value: types.float64(lanes_among(value) or types.float64))
-def _shared(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _shared(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     wide = signature.args[0] == REALS
     return builder.extract_element(values[0], ir.IntType(32)(0)) if wide else values[0]
 
@@ -91,7 +101,7 @@ def fma(factor: float, other: float, term: float) -> float:
 
 
 @emits(fma, lambda factor, other, term: _on_reals(factor, other, term))
-def _fma(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _fma(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> Any:
     return llvm(builder, "fmuladd", *values)
 
 
@@ -101,7 +111,9 @@ def smaller(first: float, second: float) -> float:
 
 
 @emits(smaller, lambda first, second: _on_reals(first, second))
-def _smaller(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _smaller(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     return llvm(builder, "minnum", *values, fastmath=("nnan", "nsz"))
 
 
@@ -110,7 +122,7 @@ def to_bits(value: float) -> Any:
     return np.float64(value).view(np.uint64)
 
 
-def from_bits(bits: Any) -> float:
+def from_bits(bits: int | np.uint64) -> float:
     """The float that these 64 bits spell."""
     return np.uint64(bits).view(np.float64)
 
@@ -120,14 +132,16 @@ def unsigned(key: int) -> Any:
     return np.uint64(int(key) % 2**64)
 
 
-def signed(bits: Any) -> int:
+def signed(bits: int | np.uint64) -> int:
     """The inverse of `unsigned`. Lanes are always unsigned."""
     return int(np.uint64(bits).view(np.int64))
 
 
-def _reinterpret(function: Any, single: Any, wide: Any) -> None:
+def _reinterpret(function: Callable[..., Any], single: types.Type, wide: types.Type) -> None:
     @emits(function, lambda value: wide if lanes_among(value) else single)
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+    ) -> Any:
         return builder.bitcast(values[0], context.get_value_type(signature.return_type))
 
 
@@ -143,22 +157,26 @@ def is_wide(values: object) -> bool:
 
 
 @emits(is_wide, lambda values: types.boolean)
-def _is_wide(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _is_wide(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     return context.get_constant(types.boolean, holds_lanes(signature.args[0]))
 
 
-def by_game(values: Any) -> Any:
+def by_game(values: np.ndarray) -> Any:
     """A contiguous vector's memory, as a table of plain numbers with a column for each game."""
     return values[:, None]
 
 
-def _type_by_game(values: Any) -> Any:
+def _type_by_game(values: types.Array) -> Any:
     element = getattr(values.dtype, "element", values.dtype)
     return types.Array(element, 2, "C") if (values.ndim, values.layout) == (1, "C") else None
 
 
 @emits(by_game, _type_by_game)
-def _by_game(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _by_game(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values
+) -> Any:
     vector = context.make_array(signature.args[0])(context, builder, values[0])
     table = context.make_array(signature.return_type)(context, builder)
     games = WIDTH if isinstance(signature.args[0].dtype, Lanes) else 1

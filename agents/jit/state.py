@@ -1,15 +1,21 @@
 """Named fields over the two arrays in which a kernel keeps its state."""
 
 import inspect
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.imputils import builtin_registry, impl_ret_borrowed
+from numba.core.typing import Signature
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model, unbox
 from numba.np.arrayobj import populate_array
 
+from .lanes import Values
 from .layout import Floats, Matrix, Real, Vector, numba_type
 
 _declared: dict[tuple[object, ...], "type[State]"] = {}
@@ -59,15 +65,15 @@ class State:
             setattr(cls, name, field)
         _declared[tuple(cls.defaults), cls.vector_names, cls.table_name] = cls
 
-    def __init__(self, **initial: Any) -> None:
-        table = initial.pop(self.table_name, ())
+    def __init__(self, **initial: float | Floats | Sequence[float]) -> None:
+        table = np.asarray(initial.pop(self.table_name, ()), np.float64)
         if unknown := initial.keys() - self.defaults.keys():
             raise TypeError(f"{type(self).__name__} has no number called {min(unknown)!r}")
         self.scalars: Floats = np.append(list((self.defaults | initial).values()), table) * 1.0
         self.vectors: Floats = np.zeros((len(self.vector_names), 0))
 
     @classmethod
-    def starting_from(cls, *initial: Any) -> "State":
+    def starting_from(cls, *initial: "float | State") -> "State":
         """This state from another whose fields it has, or from all its numbers, or from nothing."""
         given = initial[0] if len(initial) == 1 else None
         if isinstance(given, State):
@@ -121,12 +127,12 @@ class StateType(types.Type):
 
 @register_model(StateType)
 class StateModel(models.StructModel):
-    def __init__(self, manager: Any, kind: StateType) -> None:
+    def __init__(self, manager: DataModelManager, kind: StateType) -> None:
         super().__init__(manager, kind, list(zip(("scalars", "vectors"), kind.arrays, strict=True)))
 
 
 @unbox(StateType)
-def _unbox(kind: StateType, pair: Any, unboxer: Any) -> Any:
+def _unbox(kind: StateType, pair: ir.Value, unboxer: Any) -> Any:
     return unboxer.unbox(types.Tuple(kind.arrays), pair)
 
 
@@ -140,7 +146,9 @@ class _Fields(AttributeTemplate):
         return kind.arrays[0] if name in (*kind.vectors, kind.table) else None
 
 
-def _locate(context: Any, builder: Any, kind: StateType, state: Any, name: str) -> tuple[Any, ...]:
+def _locate(
+    context: BaseContext, builder: ir.IRBuilder, kind: StateType, state: ir.Value, name: str
+) -> tuple[Any, ...]:
     """The array that holds a field, a pointer to the field, and its length if it is an array."""
     which = int(name in kind.vectors)
     array = context.make_array(kind.arrays[which])(
@@ -156,7 +164,9 @@ def _locate(context: Any, builder: Any, kind: StateType, state: Any, name: str) 
 
 
 @builtin_registry.lower_getattr_generic(StateType)
-def _read(context: Any, builder: Any, kind: StateType, state: Any, name: str) -> Any:
+def _read(
+    context: BaseContext, builder: ir.IRBuilder, kind: StateType, state: ir.Value, name: str
+) -> Any:
     array, pointer, length = _locate(context, builder, kind, state, name)
     if name in kind.numbers:
         return builder.load(pointer, align=8)
@@ -166,7 +176,9 @@ def _read(context: Any, builder: Any, kind: StateType, state: Any, name: str) ->
 
 
 @builtin_registry.lower_setattr_generic(StateType)
-def _write(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+def _write(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values, name: str
+) -> None:
     (kind, given), (state, value) = signature.args, values
     if name in kind.numbers:
         pointer = _locate(context, builder, kind, state, name)[1]

@@ -9,6 +9,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from numba import types
+from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import CPUDispatcher
@@ -19,7 +20,7 @@ from .frozen import refresh
 class UsersKernel(CPUDispatcher):
     """Called from Python, too, it plays the values that its globals have now."""
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, *arguments: object, **keywords: object) -> Any:
         refresh(self)
         try:
             return super().__call__(*arguments, **keywords)
@@ -27,7 +28,7 @@ class UsersKernel(CPUDispatcher):
             raise TypeError(_explain(self.py_func, error)) from None
 
 
-def compile_current(compiled: Any, signature: tuple[Any, ...]) -> Any:
+def compile_current(compiled: Dispatcher, signature: tuple[Any, ...]) -> Any:
     """Numba's result for this signature, with the values that its globals have now."""
     if not isinstance(compiled, Dispatcher):
         name = getattr(compiled, "__name__", compiled)
@@ -40,7 +41,7 @@ def compile_current(compiled: Any, signature: tuple[Any, ...]) -> Any:
     return compiled.overloads[signature]
 
 
-def check_output(code: CodeType, result: Any) -> None:
+def check_output(code: CodeType, result: CompileResult) -> None:
     """Refuse a rule, a move or the like whose answer would be lost."""
     if result.signature.return_type != types.none:  # Its caller has no room for a result.
         cause = "returns a value, which nothing reads: write it into the kernel's arrays"

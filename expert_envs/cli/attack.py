@@ -101,8 +101,7 @@ def _recipe(
     tune: list[str] | None,
 ) -> dict[str, Any] | None:
     """The arguments of `train_adversary`, or None if there is to be no training."""
-    from expert_agents.extras import require
-
+    from ..extras import require
     from ..parts.adversaries.storage import load_adversary
 
     pairs = [split_setting("--tune", setting) for setting in tune or ()]

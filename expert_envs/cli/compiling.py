@@ -11,12 +11,12 @@ def explain_first_compile() -> AbstractContextManager[Any]:
     class Notice(event.Listener):
         given = False
 
-        def on_start(self, _: Any) -> None:
+        def on_start(self, _: object) -> None:
             if not self.given:
                 print("Compiling kernels. They are cached, so this happens once.", file=sys.stderr)
             self.given = True
 
-        def on_end(self, _: Any) -> None:
+        def on_end(self, _: object) -> None:
             pass
 
     return event.install_listener("numba:compile", Notice())

@@ -80,7 +80,7 @@ def split_setting(option: str, setting: str) -> tuple[str, str]:
     return name.strip().replace("-", "_"), value
 
 
-def parse_value(name: str, value: Any) -> Any:
+def parse_value(name: str, value: object) -> Any:
     """Text from the shell as JSON, as a list of numbers, as `module:object`, or as itself."""
     if not isinstance(value, str):
         return value

@@ -50,9 +50,8 @@ def command(
     **env_kwargs: Any,
 ) -> None:
     """Play learners on every combination of some arguments' values."""
-    from expert_agents.extras import require
-
     from ..experiments.sweeps.sweep import sweep
+    from ..extras import require
 
     check_paths(plot, None if output and output.suffix == ".sqlite" else output)
     axes = dict(map(_axis, grid))

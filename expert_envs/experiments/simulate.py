@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from numba import config
@@ -117,7 +117,7 @@ def _games(rules: Rules, learner: LearnerLike, runs: int, rounds: int, threads: 
     return games
 
 
-def _recorded_rounds(record: Any, horizon: int, runs: int) -> np.ndarray:
+def _recorded_rounds(record: ArrayLike | None, horizon: int, runs: int) -> np.ndarray:
     too_many = "runs × recorded rounds (pass record= to keep fewer)"
     if record is None or np.ndim(record) == 0:
         wanted = horizon if record is None else checks.count("record", record, checks.MAX_ROUNDS)

@@ -36,11 +36,11 @@ class Contest(NamedTuple):
         return arguments
 
 
-def _game(kind: str, horizon: int, *, random: bool = True, **settings: Any) -> Contest:
+def _game(kind: str, horizon: int, *, random: bool = True, **settings: object) -> Contest:
     return Contest(f"Experts{kind}-v0", settings | {"horizon": horizon}, random)
 
 
-def _cycle(rows: Any, horizon: int, hold: int = 1) -> Contest:
+def _cycle(rows: Floats | list[list[float]], horizon: int, hold: int = 1) -> Contest:
     """The rows over and over, each held for `hold` rounds."""
 
     def losses() -> Floats:

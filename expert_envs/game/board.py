@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from expert_agents.compiled import Floats, Vector
 from expert_agents.jit.lanes import WIDTH
@@ -125,7 +126,7 @@ class Blocks:
             return array.repeat(WIDTH, axis=0)[: self.size]
         return by_rows(array, self.size)
 
-    def write(self, name: str, rows: Any) -> None:
+    def write(self, name: str, rows: ArrayLike) -> None:
         """Set a field of every game. Lanes beyond the last game repeat it."""
         array = getattr(self.board, name)
         if self.wide:

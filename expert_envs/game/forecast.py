@@ -1,7 +1,7 @@
 """The rules of `ExpertsForecast-v0`: the learner sees the experts' predictions before it acts."""
 
 import os
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from expert_agents.files import PathLike
 from expert_agents.forecasting.inputs import ColumnLike, TableLike, as_table
 from expert_agents.forecasting.losses import Loss, LossLike
 
+from ..game.options import SharedOptions
 from ..tables.complete import check_complete
 from .ids import replay
 from .rules import Rules
@@ -24,7 +25,7 @@ def forecast(
     loss: LossLike = "square",
     quantile: float | None = None,
     scale: float | None = None,
-    **shared: Any,
+    **shared: Unpack[SharedOptions],
 ) -> Rules:
     """Forecasts (T, N) and outcomes (T,), or a frame or file and the name of its outcome column.
 

@@ -19,7 +19,7 @@ from expert_agents.jit.lanes import WIDTH
 from expert_agents.jit.layout import Integers
 from expert_agents.jit.pinned import pin
 from expert_agents.learner import Learner, is_compiled, is_trusted, overridden
-from expert_agents.protocols import LearnerLike
+from expert_agents.protocols import LearnerLike, LearnerProtocol
 from expert_agents.registry import learner_label, takes_n_games, unchecked_learner
 
 from ..parts.adversaries.adversary import Adversary
@@ -55,7 +55,11 @@ class Game:
     """
 
     def __init__(
-        self, rules: Rules, size: int = 1, learner: LearnerLike | None = None, fresh: Any = None
+        self,
+        rules: Rules,
+        size: int = 1,
+        learner: LearnerLike | None = None,
+        fresh: LearnerProtocol | None = None,
     ) -> None:
         self.rules, self.size, self.n_experts, self._broken = rules, size, rules.n_experts, False
         if learner is not None and fresh is None:
@@ -72,13 +76,13 @@ class Game:
             checks.distribution(name, fresh.weights, rules.n_experts)
         self.hooks = Hooks(rules, self.blocks, label)
         self.in_python: SeparateLearners | BatchedLearners | None = None
-        if learner is not None and (fixed := games_at_once(self.learner)):
-            source, rows_each = (
-                (learner, None) if takes_n_games(learner) else (self.learner.learner, fixed)
+        if learner is not None and isinstance(fresh, OneGame) and fresh.rows:
+            source, size_each = (
+                (learner, None) if takes_n_games(learner) else (fresh.learner, fresh.rows)
             )
-            self.in_python = BatchedLearners(label, source, rows_each, rules, self.blocks)
-        elif learner is not None and not is_compiled(self.learner):
-            self.in_python = SeparateLearners(label, self.learner, self.blocks)
+            self.in_python = BatchedLearners(label, source, size_each, rules, self.blocks)
+        elif fresh is not None and not is_compiled(fresh):
+            self.in_python = SeparateLearners(label, fresh, self.blocks)
         self._link()
 
     @classmethod
@@ -168,7 +172,7 @@ class Game:
 
     def _link(self) -> None:
         self._linker = Linker(self.rules, self.hooks, self.blocks.wide)
-        compiled = self.learner if self.in_python is None else None
+        compiled = self.learner if is_compiled(self.learner) else None
         self.setup = self._linker.setup(compiled, self.in_python)
         self.pinned_setup = pin(self.setup)
         self._may_fail = bool(self._linker.functions)
@@ -199,17 +203,18 @@ def games_at_once(learner: object) -> int | None:
     return learner.rows if isinstance(learner, OneGame) else None
 
 
-def goes_side_by_side(rules: Rules, size: int, learner: Any) -> bool:
+def goes_side_by_side(rules: Rules, size: int, learner: LearnerProtocol | None) -> bool:
     """Whether so many games against this fresh learner, or none, are played in blocks."""
     compiled = is_compiled(learner) and is_side_by_side(type(learner).rule)
     suits = learner is None or compiled or bool(games_at_once(learner))
     return size >= FEWEST_SIDE_BY_SIDE and suits and can_go_side_by_side(rules)
 
 
-def _row_shapes(rules: Rules, learner: Any) -> dict[str, tuple[int, ...]]:
+def _row_shapes(rules: Rules, learner: LearnerProtocol | None) -> dict[str, tuple[int, ...]]:
     constraint, adversary, n = rules.constraint, rules.adversary, rules.n_experts
-    compiled = is_compiled(learner)
-    direct = learner is None or (compiled and is_trusted(learner) and not rules.shuffle_experts)
+    compiled = learner if is_compiled(learner) else None
+    trusted = compiled is not None and is_trusted(compiled)
+    direct = learner is None or (trusted and not rules.shuffle_experts)
     return {
         **dict.fromkeys(("weights", "lags", "means", "losses", "direction"), (n,)),
         "order": (n * rules.shuffle_experts,),
@@ -217,14 +222,14 @@ def _row_shapes(rules: Rules, learner: Any) -> dict[str, tuple[int, ...]]:
         "memory": (adversary.memory_size(constraint) if isinstance(adversary, Adversary) else 0,),
         "work": (constraint.work_size,),
         "coupling": (0 if type(rules.noise).draw else coupling_size(n),),
-        "scalars": (len(learner.initial_scalars) if compiled else 0,),
-        "vectors": (learner.n_vectors if compiled else 0, n),
+        "scalars": (len(compiled.initial_scalars) if compiled else 0,),
+        "vectors": (compiled.n_vectors if compiled else 0, n),
         "learner_weights": (0 if direct else n,),
         "spare": (0 if direct and not needs_point_check(rules) else n,),
     }
 
 
-def _warn_if_slow(fresh: Any) -> None:
+def _warn_if_slow(fresh: object) -> None:
     learner = fresh.learner if isinstance(fresh, OneGame) else fresh
     if isinstance(learner, Learner) and not is_built_in(type(learner)) and overridden(learner):
         warnings.warn(

@@ -3,9 +3,9 @@
 import inspect
 import os
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Unpack, cast
 
 import gymnasium as gym
 import numpy as np
@@ -14,12 +14,14 @@ from numpy.typing import ArrayLike
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
+from ..game.options import SharedOptions
 from ..parts.adversaries.replay import Replay
 from ..parts.constraints.ball import Ball
 from ..parts.constraints.box import IID, Unconstrained
 from ..parts.constraints.by_hardness import with_hardness
 from ..parts.constraints.gap import Gap
 from ..parts.constraints.mixture import Mixture
+from ..parts.protocols import ConstraintLike
 from .rules import Rules
 
 N_EXPERTS = 10
@@ -38,7 +40,7 @@ def iid(
     n_experts: int | None = None,
     gap: float | None = None,
     means: ArrayLike | None = None,
-    **shared: Any,
+    **shared: Unpack[SharedOptions],
 ) -> Rules:
     """I.I.D. losses: expert 0 is better than the rest by `gap`, or the `means` are given."""
     if means is None:
@@ -54,7 +56,7 @@ def ball(
     means: ArrayLike | None = None,
     radius: float = 0.2,
     metric: str = "linf",
-    **shared: Any,
+    **shared: Unpack[SharedOptions],
 ) -> Rules:
     """Means within `radius` of a centre, by default 0.3 for two experts and 0.8 for the rest."""
     if means is None:
@@ -62,28 +64,30 @@ def ball(
     return Rules(Ball(_agreeing(means, n_experts), radius, metric), **shared)
 
 
-def adversarial(n_experts: int = N_EXPERTS, **shared: Any) -> Rules:
+def adversarial(n_experts: int = N_EXPERTS, **shared: Unpack[SharedOptions]) -> Rules:
     """Any losses at all."""
-    defaults: dict[str, Any] = {"noise": "none", "adversary": "split_escape"}
+    defaults: SharedOptions = {"noise": "none", "adversary": "split_escape"}
     return Rules(Unconstrained(n_experts), **defaults | shared)
 
 
-def mixture(sources: ArrayLike = FIVE_EXPERTS, **shared: Any) -> Rules:
+def mixture(sources: ArrayLike = FIVE_EXPERTS, **shared: Unpack[SharedOptions]) -> Rules:
     """Mixtures of fixed sources."""
     return Rules(Mixture(sources), **shared)
 
 
-def expected_gap(n_experts: int = N_EXPERTS, gap: float = 0.1, **shared: Any) -> Rules:
+def expected_gap(
+    n_experts: int = N_EXPERTS, gap: float = 0.1, **shared: Unpack[SharedOptions]
+) -> Rules:
     """Any means at which expert 0 leads by `gap`."""
     return Rules(Gap(n_experts, gap), **shared)
 
 
 def general(
-    constraint: Any = None,
+    constraint: ConstraintLike | None = None,
     n_experts: int | None = None,
     n0: int | None = None,
     delta0: float | None = None,
-    **shared: Any,
+    **shared: Unpack[SharedOptions],
 ) -> Rules:
     """Any constraint object, or one made to have N experts, N0 effective ones and the gap Δ0."""
     if constraint is None:
@@ -95,7 +99,11 @@ def general(
     return Rules(constraint, **shared)
 
 
-def replay(losses: Any = None, cycle: bool = False, **shared: Any) -> Rules:
+def replay(
+    losses: ArrayLike | os.PathLike[str] | None = None,
+    cycle: bool = False,
+    **shared: Unpack[SharedOptions],
+) -> Rules:
     """A table of losses, or its file. By default, the authors' sequence on ten experts.
 
     With `cycle`, a table that is shorter than the horizon repeats.
@@ -112,13 +120,13 @@ def replay(losses: Any = None, cycle: bool = False, **shared: Any) -> Rules:
         from ..tables import read_losses
 
         losses = read_losses(losses)
-    adversary = Replay(losses, cycle)
+    adversary = Replay(cast(ArrayLike, losses), cycle)
     rounds, n_experts = adversary.table.shape
-    defaults: dict[str, Any] = {"noise": "none", "horizon": rounds}
-    return Rules(Unconstrained(n_experts), adversary=adversary, **defaults | shared)
+    defaults: SharedOptions = {"adversary": adversary, "noise": "none", "horizon": rounds}
+    return Rules(Unconstrained(n_experts), **defaults | shared)
 
 
-def make_rules(rules: str, **arguments: Any) -> Rules:
+def make_rules(rules: str, **arguments: object) -> Rules:
     """Call the function that an id's registration names. `None` asks for an argument's default."""
     function, known = _maker(rules)
     for name in arguments:
@@ -129,14 +137,14 @@ def make_rules(rules: str, **arguments: Any) -> Rules:
     return function(**{name: value for name, value in arguments.items() if value is not None})
 
 
-def arguments_for(env_id: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def arguments_for(env_id: str, arguments: Mapping[str, object]) -> dict[str, Any]:
     """The arguments that an id was registered with, overridden by these."""
     ours = [name for name, spec in gym.registry.items() if "rules" in spec.kwargs]
     name = env_id.removeprefix("expert_envs:") if isinstance(env_id, str) else env_id
-    return gym.registry[checks.choice("env_id", name, ours)].kwargs | arguments
+    return gym.registry[checks.choice("env_id", name, ours)].kwargs | dict(arguments)
 
 
-def rules_for(env_id: str, **arguments: Any) -> Rules:
+def rules_for(env_id: str, **arguments: object) -> Rules:
     """The rules that `gym.make(env_id, **arguments)` would play by."""
     settings = arguments_for(env_id, arguments)
     for name, known in SHOWN.items():

@@ -6,13 +6,23 @@ from typing import Literal, TypedDict
 from numpy.typing import ArrayLike
 
 from expert_agents.forecasting.losses import LossLike
+from expert_agents.protocols import LearnerLike
 
 from ..parts.noise import NoiseLike
 from ..parts.protocols import AdversaryLike, ConstraintLike
 
 
-class GameOptions(TypedDict, total=False):
-    """The arguments of `gym.make`, which `simulate` and its relatives pass on. `None` is a default.
+class SharedOptions(TypedDict, total=False):
+    """What every id takes."""
+
+    horizon: int
+    noise: NoiseLike
+    adversary: AdversaryLike
+    shuffle_experts: bool
+
+
+class GameOptions(SharedOptions, total=False):
+    """The arguments of `gym.make`, which `simulate` and its relatives pass on.
 
     Every id takes `horizon`, `noise`, `adversary` and `shuffle_experts`. The manual's page for an
     id says which of the others it takes.
@@ -21,10 +31,6 @@ class GameOptions(TypedDict, total=False):
         >>> game: GameOptions = {"n_experts": 3, "radius": 0.1, "horizon": 100}
     """
 
-    horizon: int | None
-    noise: NoiseLike | None
-    adversary: AdversaryLike | None
-    shuffle_experts: bool | None
     n_experts: int | None
     means: ArrayLike | None
     gap: float | None
@@ -41,3 +47,13 @@ class GameOptions(TypedDict, total=False):
     loss: LossLike | None
     quantile: float | None
     scale: float | None
+
+
+class SeatOptions(GameOptions, total=False):
+    """A game, with the seat that an environment leaves to its user and what that seat is shown."""
+
+    seat: Literal["learner", "adversary"]
+    learner: LearnerLike
+    observation: Literal["losses", "standings", "features"]
+    action: Literal["means", "scores"]
+    reward: Literal["regret", "shaped"]

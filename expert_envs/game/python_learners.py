@@ -9,7 +9,7 @@ from expert_agents import checks
 from expert_agents.adapters import is_randomised
 from expert_agents.copies import private_copies
 from expert_agents.jit.layout import Integers
-from expert_agents.protocols import LearnerLike
+from expert_agents.protocols import LearnerLike, LearnerProtocol
 from expert_agents.registry import build_learner
 
 from . import seeds
@@ -26,7 +26,7 @@ def locate(label: str, blocks: Blocks, game: int) -> str:
 class SeparateLearners:
     """Each game has its own copy of the learner, and a block of its own."""
 
-    def __init__(self, label: str, learner: Any, blocks: Blocks) -> None:
+    def __init__(self, label: str, learner: LearnerProtocol, blocks: Blocks) -> None:
         self.label, self.blocks, self.randomised = label, blocks, is_randomised(learner)
         self.learners = private_copies(learner, blocks.size)
 
@@ -88,7 +88,7 @@ class BatchedLearners:
                 weights[games] = rows[group.playing]
         blocks.write("learner_weights", weights)
 
-    def _advance(self, group: Group, first: int, losses: Any) -> Any:
+    def _advance(self, group: Group, first: int, losses: np.ndarray | None) -> Any:
         try:
             if losses is not None:
                 group.learner.update(np.ascontiguousarray(losses[group.games]))
@@ -116,7 +116,7 @@ class BatchedLearners:
 
 
 def _shaped(
-    learners: SeparateLearners | BatchedLearners, game: int, weights: Any, shape: tuple[int, ...]
+    learners: SeparateLearners | BatchedLearners, game: int, weights: object, shape: tuple[int, ...]
 ) -> np.ndarray:
     try:
         return checks.shaped("learner.weights", weights, shape)

@@ -1,14 +1,13 @@
 """Everything that is fixed before a game starts."""
 
-from typing import Any
-
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
 from ..parts.adversaries.registry import as_adversary
 from ..parts.adversaries.replay import Replay
 from ..parts.constraints.constraint import as_constraint
-from ..parts.noise import as_noise
+from ..parts.noise import NoiseLike, as_noise
+from ..parts.protocols import AdversaryLike, ConstraintLike
 
 
 class Rules:
@@ -21,10 +20,10 @@ class Rules:
 
     def __init__(
         self,
-        constraint: Any,
+        constraint: ConstraintLike,
         *,
-        adversary: Any = "lift_leader",
-        noise: Any = "bernoulli",
+        adversary: AdversaryLike = "lift_leader",
+        noise: NoiseLike = "bernoulli",
         horizon: int = 1000,
         shuffle_experts: bool = False,
     ) -> None:

@@ -1,10 +1,12 @@
 """The two seats: what each observes, how it acts, and what it earns. Views are built on them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
@@ -46,7 +48,7 @@ class Seat:
         """A fresh copy of a field of the board, as this seat is shown it."""
         return self.shown(self.game.blocks.read(name))
 
-    def step(self, actions: Any, shape: tuple[int, ...]) -> None:
+    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
         values = checks.floats("action", actions)
         if values.shape != shape or not self.game.step(*self.moves(values.ravel())):
             checks.array("action", values, shape)
@@ -134,7 +136,7 @@ class TrainingSeat(AdversarySeat):
         seen = self.observer.observe(*map(self.game.read, OBSERVED))
         return seen if self.features else super().observe()
 
-    def step(self, actions: Any, shape: tuple[int, ...]) -> None:
+    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
         game = self.game
         if self.scores:
             scores = checks.array("action", actions, shape).reshape(game.size, -1)
@@ -172,7 +174,7 @@ def adversary_seat(
     return AdversarySeat(game)
 
 
-def vacate_adversary(rules: Rules, arguments: dict[str, Any]) -> Rules:
+def vacate_adversary(rules: Rules, arguments: Mapping[str, object]) -> Rules:
     """Free the adversary's seat in rules that were just made from these arguments."""
     if isinstance(rules.adversary, Replay):
         raise ValueError("a replayed table has no seat for an adversary")
@@ -185,7 +187,7 @@ def vacate_adversary(rules: Rules, arguments: dict[str, Any]) -> Rules:
 def take_seat(
     size: int,
     seat: str = "learner",
-    learner: Any = None,
+    learner: LearnerLike | None = None,
     observation: str | None = None,
     action: str | None = None,
     reward: str | None = None,

@@ -9,8 +9,9 @@ import math
 
 import numpy as np
 
-from expert_agents.compiled import Floats, entry, kernel
+from expert_agents.compiled import Floats, kernel
 from expert_agents.elementary import exp
+from expert_agents.jit.calls import entry
 from expert_agents.jit.layout import Integers, Table
 
 from ..parts.adversaries.networks.observation import endgame

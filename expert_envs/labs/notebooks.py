@@ -5,9 +5,9 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from expert_agents.extras import require
 from expert_agents.files import PathLike, replacing
 
+from ..extras import require
 from .checking import LABS, versions
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from expert_agents.extras import require
-
+from ..extras import require
 from .checking import VERDICT_TYPE
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from expert_agents import checks
-from expert_agents.extras import require
 
+from ..extras import require
 from .checking import LABS, versions
 from .notebooks import PROMPT, make_notebook
 

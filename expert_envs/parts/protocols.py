@@ -10,11 +10,16 @@ from expert_agents.compiled import Floats
 from expert_agents.protocols import SeatPolicy
 
 from .adversaries.adversary import Adversary
-from .adversaries.python import Situation
+from .adversaries.python import FunctionAdversary, Situation
 
 
 class ConvexSet(Protocol):
-    """Any object with these three members is a constraint."""
+    """Any object with these three members is a constraint.
+
+    Examples:
+        >>> from expert_envs import Ball
+        >>> constraint: ConvexSet = Ball([0.3, 0.5], radius=0.1)
+    """
 
     n_experts: int
 
@@ -28,5 +33,11 @@ class ConvexSet(Protocol):
 ConstraintLike: TypeAlias = ConvexSet
 #: A name, a saved file, a compiled adversary, a function of the situation, a policy, or a class.
 AdversaryLike: TypeAlias = (
-    str | os.PathLike[str] | Adversary | Callable[[Situation], object] | SeatPolicy | type
+    str
+    | os.PathLike[str]
+    | Adversary
+    | FunctionAdversary
+    | Callable[[Situation], object]
+    | SeatPolicy
+    | type
 )

@@ -10,7 +10,8 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 from expert_agents import checks
-from expert_agents.extras import require
+
+from ..extras import require
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send

@@ -19,6 +19,21 @@ def plot_leaderboard(board: Leaderboard, measure: str = "regret") -> Figure:
     """Scores with their 95% intervals, and each game's mean `regret` or `quantile_regret`.
 
     The darker a cell, the further it lies behind the best learner of its game, shown in bold.
+
+    Args:
+        board: A result of `leaderboard`.
+        measure: "regret" or "quantile_regret".
+
+    Returns:
+        A figure of two panels.
+
+    Raises:
+        TypeError: If `board` is anything else.
+        ValueError: If the measure is unknown.
+
+    Examples:
+        >>> from expert_envs import leaderboard
+        >>> figure = plot_leaderboard(leaderboard(["hedge", "carl"], games="iid-2"))
     """
     if not isinstance(board, Leaderboard):
         raise TypeError(f"board must be a result of leaderboard, got {type(board).__name__}")

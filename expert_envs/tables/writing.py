@@ -64,7 +64,7 @@ def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _quoted(cell: Any) -> Any:
+def _quoted(cell: object) -> Any:
     """A spreadsheet would run such text as a formula, unless an apostrophe comes first."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula and not is_number(cell) else cell
@@ -124,7 +124,7 @@ def _pieces(value: object) -> list[object]:
     return [value[k : k + CELL_TEXT] for k in range(0, len(value), CELL_TEXT)]
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     """The value in JSON's own types: null where it is missing, and "inf" for infinity."""
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "mM":
         value = np.asarray(value).astype(str)  # `tolist` would turn nanoseconds into a count.

@@ -1,12 +1,14 @@
 """One game as a Gymnasium environment."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium as gym
+from numpy.typing import ArrayLike
 
 from expert_agents.compiled import Floats
 
 from ..game.ids import arguments_for
+from ..game.options import SeatOptions
 from ..game.seats import take_seat
 from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
@@ -37,7 +39,10 @@ class ExpertsEnv(SeatedView, gym.Env[Any, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
 
     def __init__(
-        self, env_id: str = "Experts-v0", render_mode: str | None = None, **arguments: Any
+        self,
+        env_id: str = "Experts-v0",
+        render_mode: str | None = None,
+        **arguments: Unpack[SeatOptions],
     ) -> None:
         self._sit(take_seat(1, **arguments_for(env_id, arguments)), render_mode)
         self.observation_space = self.seat.observation_space
@@ -63,7 +68,7 @@ class ExpertsEnv(SeatedView, gym.Env[Any, Any]):
             self._played()
         return self.seat.observe()[0], {"regret": 0.0}
 
-    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise StepAfterEnd
         seat = self.seat

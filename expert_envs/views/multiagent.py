@@ -1,16 +1,17 @@
 """One game with both seats open, for PettingZoo."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from gymnasium.spaces import Box
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
-from expert_agents.extras import require
 
+from ..extras import require
 from ..game.game import Game
 from ..game.ids import rules_for
+from ..game.options import GameOptions
 from ..game.seats import AdversarySeat, LearnerSeat, vacate_adversary
 from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
@@ -34,7 +35,10 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
     metadata = {"name": "experts_v0", "render_modes": RENDER_MODES, "render_fps": 15}  # noqa: RUF012
 
     def __init__(
-        self, env_id: str = "ExpertsBall-v0", render_mode: str | None = None, **arguments: Any
+        self,
+        env_id: str = "ExpertsBall-v0",
+        render_mode: str | None = None,
+        **arguments: Unpack[GameOptions],
     ) -> None:
         for name in ("observation", "action", "reward", "shuffle_experts"):
             if arguments.get(name):
@@ -59,7 +63,7 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
     def state(self) -> Floats:
         return self.seat.observe()[0]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict, dict]:
+    def reset(self, seed: int | None = None, options: object = None) -> tuple[dict, dict]:
         game = self.seat.game
         game.restart([0], game.next_seeds() if seed is None else consecutive_seeds(seed, 1))
         self.agents = list(self.seats)
@@ -103,13 +107,45 @@ class ExpertsParallelEnv(SeatedView, pettingzoo.ParallelEnv):
         self._close_screen()
 
 
-def parallel_env(env_id: str = "ExpertsBall-v0", **arguments: Any) -> ExpertsParallelEnv:
-    """The game in PettingZoo's parallel API."""
+def parallel_env(
+    env_id: str = "ExpertsBall-v0", **arguments: Unpack[GameOptions]
+) -> ExpertsParallelEnv:
+    """The game in PettingZoo's parallel API.
+
+    Args:
+        env_id: A registered id with a constraint.
+        **arguments: As for `gym.make`. Both seats are open, so there is no `adversary`.
+
+    Returns:
+        An environment for `learner_0` and `adversary_0`, whose rewards sum to zero.
+
+    Raises:
+        ValueError: If the id or an argument is wrong.
+
+    Examples:
+        >>> parallel_env(n_experts=3).possible_agents
+        ['learner_0', 'adversary_0']
+    """
     return ExpertsParallelEnv(env_id, **arguments)
 
 
-def aec_env(env_id: str = "ExpertsBall-v0", **arguments: Any) -> Any:
-    """The same game in PettingZoo's turn-based API."""
+def aec_env(env_id: str = "ExpertsBall-v0", **arguments: Unpack[GameOptions]) -> Any:
+    """The same game in PettingZoo's turn-based API.
+
+    Args:
+        env_id: A registered id with a constraint.
+        **arguments: As for `gym.make`. Both seats are open, so there is no `adversary`.
+
+    Returns:
+        An environment for `learner_0` and `adversary_0`, whose rewards sum to zero.
+
+    Raises:
+        ValueError: If the id or an argument is wrong.
+
+    Examples:
+        >>> aec_env(n_experts=3).possible_agents
+        ['learner_0', 'adversary_0']
+    """
     from pettingzoo.utils import parallel_to_aec
 
     return parallel_to_aec(parallel_env(env_id, **arguments))

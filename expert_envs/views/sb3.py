@@ -1,14 +1,14 @@
 """A batch of games as a Stable-Baselines3 `VecEnv`."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from expert_agents.extras import require
-
+from ..extras import require
 from ..game.ids import arguments_for
+from ..game.options import SeatOptions
 from .vector import ExpertsVectorEnv
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class ExpertsVecEnv(VecEnv):
         (8, 3)
     """
 
-    def __init__(self, env_id: str, num_envs: int = 1, **arguments: Any) -> None:
-        arguments = arguments_for(env_id, arguments)
-        self.games = ExpertsVectorEnv(num_envs, AutoresetMode.SAME_STEP, **arguments)
+    def __init__(self, env_id: str, num_envs: int = 1, **arguments: Unpack[SeatOptions]) -> None:
+        settings = arguments_for(env_id, arguments)
+        self.games = ExpertsVectorEnv(num_envs, AutoresetMode.SAME_STEP, **settings)
         spaces = self.games.single_observation_space, self.games.single_action_space
         super().__init__(self.games.num_envs, *spaces)
 

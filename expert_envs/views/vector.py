@@ -1,14 +1,17 @@
 """A batch of games as a native Gymnasium vector environment."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from expert_agents import checks
 from expert_agents.compiled import Floats
 
+from ..game.options import SeatOptions
 from ..game.seats import Seat, take_seat
 from ..game.seeds import consecutive_seeds
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
@@ -27,13 +30,13 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
 
-    def __init__(
+    def __init__(  # type: ignore[misc]
         self,
         num_envs: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         seat: str | Seat = "learner",
-        **arguments: Any,
+        **arguments: Unpack[SeatOptions],
     ) -> None:
         self.num_envs = checks.count("num_envs", num_envs, checks.MAX_RUNS)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
@@ -51,7 +54,10 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
         self._started = False
 
     def reset(
-        self, *, seed: Any = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
         mask = np.array((options or {}).get("reset_mask", self._everyone))
         if mask.dtype != bool or mask.shape != (self.num_envs,):
@@ -68,7 +74,9 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
             self._played()
         return self.seat.observe(), {"regret": np.zeros(self.num_envs), "_regret": mask}
 
-    def step(self, actions: Any) -> tuple[Floats, Floats, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Floats, Floats, np.ndarray, np.ndarray, dict[str, Any]]:
         seat, game = self.seat, self.seat.game
         by_hand = self.autoreset_mode is AutoresetMode.DISABLED
         if not self._started or (by_hand and game.board.rounds.max() == self.horizon):
@@ -93,13 +101,13 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
     def render(self) -> Any:
         return tuple(self._frame(k) for k in range(self.num_envs)) if self.render_mode else None
 
-    def close_extras(self, **kwargs: Any) -> None:
+    def close_extras(self, **kwargs: object) -> None:
         if hasattr(self, "_screen"):  # Gymnasium also closes an env whose arguments were refused.
             self._close_screen()
 
-    def _seeds(self, seed: Any) -> np.ndarray:
-        if np.isscalar(seed):
-            return consecutive_seeds(seed, self.num_envs)  # type: ignore[arg-type]
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> np.ndarray:
+        if seed is not None and not isinstance(seed, Sequence | np.ndarray):
+            return consecutive_seeds(seed, self.num_envs)
         seeds = self.seat.game.next_seeds()
         if not self._started:
             seeds = self.np_random.integers(2**63, size=self.num_envs)

@@ -37,6 +37,9 @@ def check_adversary(  # type: ignore[misc]
             ball, the whole box, an l2 ball, a gap and a mixture.
         **env_kwargs: As for `gym.make`. Given without `env_id`, they describe `Experts-v0`.
 
+    Returns:
+        Nothing, if all is well.
+
     Raises:
         ValueError: With the promise that was broken, and the game in which it was.
         TypeError: If it is no kind of adversary.
@@ -59,7 +62,7 @@ def check_adversary(  # type: ignore[misc]
                 raise ValueError(f"{where}: {type(error).__name__}: {error}") from error
 
 
-def _that_fit(adversary: Any, games: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _that_fit(adversary: AdversaryLike, games: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """An adversary may refuse a game before it starts, but not all of them."""
     refusals = []
     for game in games:
@@ -73,7 +76,7 @@ def _that_fit(adversary: Any, games: list[dict[str, Any]]) -> Iterator[dict[str,
         raise ValueError(f"{refusals[0]}. Give check_adversary the arguments of a game that fits")
 
 
-def _check(adversary: Any, learner: str, game: dict[str, Any]) -> None:
+def _check(adversary: AdversaryLike, learner: str, game: dict[str, Any]) -> None:
     options: dict[str, Any] = game | {"learner": learner, "adversary": adversary, "history": True}
     options |= {"record": 1000, "progress": False}
     together: Any = simulate(runs=RUNS, **options)

@@ -21,6 +21,9 @@ def check_constraint(constraint: ConstraintLike) -> None:
     Args:
         constraint: A `Constraint`, or any object with `n_experts`, `contains` and `furthest`.
 
+    Returns:
+        Nothing, if all is well.
+
     Raises:
         ValueError: With the promise that was broken, and the point or direction that shows it.
         TypeError: If it lacks one of the three.

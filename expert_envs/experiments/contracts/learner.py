@@ -10,7 +10,7 @@ from expert_agents import checks
 from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
 from expert_agents.copies import private_copy
-from expert_agents.protocols import LearnerLike
+from expert_agents.protocols import LearnerLike, LearnerProtocol
 from expert_agents.registry import (
     checked_weights,
     is_maker,
@@ -37,6 +37,9 @@ def check_learner(learner: LearnerLike, *, n_experts: int | None = None) -> None
         learner: A name, a class, a function of the number of experts, or an object. It is copied.
         n_experts: The size to try. By default its own, or else 2, 7 and 40.
 
+    Returns:
+        Nothing, if all is well.
+
     Raises:
         ValueError: With the promise that was broken, and the losses on which it was.
         TypeError: If it lacks `weights`, `update` or `reset`.
@@ -60,7 +63,7 @@ def check_learner(learner: LearnerLike, *, n_experts: int | None = None) -> None
             raise ValueError(f"{learner_label(learner)} with {n} experts: {error}") from error
 
 
-def _sizes(learner: Any, n_experts: int | None, horizon: int) -> list[int]:
+def _sizes(learner: LearnerLike, n_experts: int | None, horizon: int) -> list[int]:
     own = getattr(learner, "n_experts", None) if n_experts is None else n_experts
     if own is not None:
         return [checks.count("n_experts", own, checks.MAX_EXPERTS)]
@@ -74,7 +77,7 @@ def _sizes(learner: Any, n_experts: int | None, horizon: int) -> list[int]:
     return taken or [SIZES[0]]
 
 
-def _check(learner: Any, n: int, horizon: int) -> None:
+def _check(learner: LearnerLike, n: int, horizon: int) -> None:
     def fresh() -> Any:
         return unchecked_learner(learner, n, horizon)
 
@@ -110,19 +113,19 @@ def _awkward_losses(n: int) -> Iterator[tuple[str, Floats]]:
     ends = np.ones((2, n))
     ends[0, 0] = ends[1, -1] = 0  # The first expert wins, and then the last.
     yield "random losses", rng.random((ROUNDS, n))
-    yield "losses of 0 and 1", rng.integers(0, 2, (ROUNDS, n)) * 1.0
+    yield "losses of 0 and 1", rng.random((ROUNDS, n)).round()
     yield "losses that all tie", np.array([0, 0, 1, 0.1, 0.7, 0, 1])[:, None].repeat(n, axis=1)
     yield "tiny losses", rng.uniform(0, 1e-12, (ROUNDS, n))
     yield "losses of 1 throughout", np.ones((LONG, n))
     yield "a long lead that is then lost", ends.repeat([1000, 2000], axis=0)
 
 
-def _restarted(learner: Any) -> Any:
+def _restarted(learner: LearnerProtocol) -> Any:
     learner.reset(**({"rng": np.random.default_rng(0)} if is_randomised(learner) else {}))
     return learner
 
 
-def _play(learner: Any, losses: Floats, name: str = "random losses") -> Floats:
+def _play(learner: LearnerProtocol, losses: Floats, name: str = "random losses") -> Floats:
     """The weights before each round, and after the last."""
     n = losses.shape[1]
     history = [checked_weights(learner, n).copy()]
@@ -143,7 +146,7 @@ def _play(learner: Any, losses: Floats, name: str = "random losses") -> Floats:
     return np.array(history)
 
 
-def _check_games(learner: Any, n: int, rounds: int) -> None:
+def _check_games(learner: LearnerLike, n: int, rounds: int) -> None:
     game: dict[str, Any] = {"means": np.linspace(0.4, 0.6, n), "horizon": rounds, "progress": False}
     together = simulate("ExpertsIID-v0", learner, runs=9, **game).regret
     for run in (0, 4, 8):

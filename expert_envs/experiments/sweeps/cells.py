@@ -127,7 +127,7 @@ def resolver() -> Callable[[str, Any], Any]:
             return FileCopy(path.name, path.read_bytes())
         return as_adversary(text) if name == "adversary" else text
 
-    def resolve(name: str, value: Any) -> Any:
+    def resolve(name: str, value: object) -> Any:
         if name == "noise" and isinstance(value, str) and ":" in value:
             return checks.imported(name, value)
         if name not in FILE_ARGUMENTS or not isinstance(value, str | os.PathLike):

@@ -11,6 +11,7 @@ from ...game.game import Game
 from ...parts.adversaries.networks.layout import N_FEATURES, Layout
 from ...parts.adversaries.networks.observer import OBSERVED, Observer
 from ...parts.adversaries.registry import as_adversary
+from ...parts.protocols import AdversaryLike
 from ..attack.target import Target, new_seeds
 
 # How much is watched, as `Target` counts work, and the most numbers that are kept of it.
@@ -27,7 +28,7 @@ class Demonstrations(NamedTuple):
     games: int
 
 
-def demonstrate(target: Target, teacher: object, rng: np.random.Generator) -> Demonstrations:
+def demonstrate(target: Target, teacher: AdversaryLike, rng: np.random.Generator) -> Demonstrations:
     """Watch the teacher play. One game is enough if chance plays no part."""
     rules, horizon, size = copy.copy(target.rules), target.horizon, 1
     rules.adversary, rules.horizon = as_adversary(teacher), horizon

@@ -7,7 +7,8 @@ towards a mistake, less the teacher's point. An inner point has one action, fitt
 
 import numpy as np
 
-from expert_agents.compiled import Floats, address, entry, kernel
+from expert_agents.compiled import Floats, kernel
+from expert_agents.jit.calls import address, entry
 from expert_agents.jit.layout import Table
 
 from ...parts.adversaries.networks.layout import Layout

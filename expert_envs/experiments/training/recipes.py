@@ -60,7 +60,7 @@ RECIPES = {
 }
 
 
-def recipe_for(algorithm: Any) -> Recipe:
+def recipe_for(algorithm: str | type) -> Recipe:
     """The recipe for a name, or for one of those classes or a subclass."""
     for recipe in RECIPES.values():
         if isinstance(algorithm, type) and issubclass(algorithm, recipe.algorithm):

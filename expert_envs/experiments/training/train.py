@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.extras import require
 from expert_agents.protocols import LearnerLike
 
+from ...extras import require
 from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts.adversaries.networks.layers import MAX_LAYERS
@@ -98,7 +98,7 @@ def train_adversary(
     with own_globals():
         trainer = Trainer(target, np.random.default_rng(seed), recipe, settings)
         if teacher is None:
-            game = target.env_kwargs | {"horizon": target.horizon}
+            game: dict[str, Any] = target.env_kwargs | {"horizon": target.horizon}
             teacher = search_adversary(env_id, learner, seed=seed, progress=progress, **game)
             if teacher.report.interrupted:
                 return teacher
@@ -106,7 +106,7 @@ def train_adversary(
 
 
 def _train(
-    trainer: "Trainer", start: object, steps: int, progress: bool, report: Report
+    trainer: "Trainer", start: AdversaryLike, steps: int, progress: bool, report: Report
 ) -> StoredAdversary:
     target = trainer.target
     try:
@@ -141,7 +141,7 @@ def _report(
     trainer: "Trainer",
     best: "Candidate",
     kept: StoredAdversary,
-    rivals: dict[str, object],
+    rivals: dict[str, AdversaryLike],
     report: Report,
 ) -> Report:
     """Score what was kept on fresh seeds, and the networks that show where its gain arose."""
@@ -165,7 +165,7 @@ def _report(
     return report
 
 
-def _check_settings(settings: Any) -> None:
+def _check_settings(settings: object) -> None:
     """Refuse what Stable-Baselines3 would accept, and then fail on in mid-training."""
     if not isinstance(settings, dict):
         raise TypeError(f"algorithm_kwargs must be a dict, got {settings!r}")
@@ -183,7 +183,7 @@ def _check_settings(settings: Any) -> None:
             checks.number(name, value)
 
 
-def _check_layers(net_arch: Any) -> None:
+def _check_layers(net_arch: object) -> None:
     for widths in net_arch.values() if isinstance(net_arch, dict) else [net_arch]:
         if not isinstance(widths, list | tuple) or len(widths) >= MAX_LAYERS:
             raise ValueError(f"net_arch must list at most {MAX_LAYERS - 1} widths, got {widths!r}")

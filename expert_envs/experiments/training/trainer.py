@@ -9,6 +9,7 @@ from expert_agents.compiled import Floats
 
 from ...parts.adversaries.networks.trained import TrainedAdversary
 from ...parts.adversaries.report import Checkpoint
+from ...parts.protocols import AdversaryLike
 from ..attack.target import SHORT, Target, new_seeds, score
 from .demonstrations import Demonstrations, demonstrate
 from .imitation import Imitation
@@ -65,7 +66,7 @@ class Trainer:
         chosen = "net_arch" in (settings.get("policy_kwargs") or {})
         self.widths = widths_of(export_layers(actor(model))) if chosen else None
 
-    def begin_with(self, teacher: object) -> None:
+    def begin_with(self, teacher: AdversaryLike) -> None:
         """Take over a network, or imitate any other adversary. Of several, the best is kept."""
         take_over = self._can_take_over(teacher)
         start = self._candidate(teacher) if take_over else self._imitate(teacher)  # type: ignore[arg-type]
@@ -80,7 +81,7 @@ class Trainer:
         if steps > share:
             self._learn(None, steps - share, spacing, report)
 
-    def validate(self, adversary: object) -> Floats:
+    def validate(self, adversary: AdversaryLike) -> Floats:
         return self.target.sample(adversary, self.validation_seeds, VALIDATION)
 
     def best_so_far(self) -> Candidate:
@@ -115,13 +116,13 @@ class Trainer:
             import_layers(model, layers)
         return model
 
-    def _can_take_over(self, teacher: object) -> bool:
+    def _can_take_over(self, teacher: AdversaryLike) -> bool:
         """A network of another kind or shape than the one asked for has to be imitated."""
         if type(teacher) is not TrainedAdversary:
             return False
         return teacher.squash == self.squash and self.widths in (None, widths_of(teacher.layers))
 
-    def _imitate(self, teacher: object) -> Candidate:
+    def _imitate(self, teacher: AdversaryLike) -> Candidate:
         goal, tried = self.validate(teacher).mean(), []
         for network in self._imitations(demonstrate(self.target, teacher, self.rng)):
             tried.append(self._candidate(network))

@@ -30,7 +30,7 @@ class TrainingEnv(ExpertsVecEnv):
         rules = copy.copy(target.rules)
         rules.horizon = horizon
         self.seat = adversary_seat(rules, size, target.learner, "features", "scores", "shaped")
-        super().__init__(target.env_id, size, seat=self.seat)
+        super().__init__(target.env_id, size, seat=self.seat)  # type: ignore[arg-type]
         self._usual, self._visits = np.zeros((2, horizon))
         self._target, self._game_seeds = target, np.zeros(size, np.int64)
         # What each game's learner was given, to show if it fails.

@@ -17,17 +17,36 @@ from .seat import write_observation
 
 @dataclass(frozen=True)
 class Situation:
-    """What a user's adversary is shown each round. The arrays are its own to keep or change."""
+    """What a user's adversary is shown each round. The arrays are its own to keep or change.
 
-    round: int  #: Rounds already played.
+    Attributes:
+        round: The rounds already played.
+        horizon: The rounds in all.
+        weights: The learner's weights for this round.
+        losses: Last round's losses; zeros at first.
+        gaps: How far each expert's summed loss lags the leader's.
+        totals: The summed losses.
+        regret: The learner's regret so far.
+        constraint: The set in which the adversary's point must lie.
+        rng: A generator that the game's seed fixes.
+
+    Examples:
+        >>> from expert_envs import simulate
+        >>> def punish(situation):
+        ...     return situation.constraint.furthest(situation.weights - [0.5, 0.6])
+        >>> simulate("ExpertsAdversarial-v0", "ftl", adversary=punish, n_experts=2, horizon=9).final
+        array([4.5])
+    """
+
+    round: int
     horizon: int
-    weights: Floats  #: The learner's weights for this round.
-    losses: Floats  #: Last round's losses; zeros at first.
-    gaps: Floats  #: The summed losses, less the least of them.
-    totals: Floats  #: The summed losses.
+    weights: Floats
+    losses: Floats
+    gaps: Floats
+    totals: Floats
     regret: float
     constraint: Constraint
-    rng: np.random.Generator  #: Seeded by the game.
+    rng: np.random.Generator
 
     @property
     def observation(self) -> Floats:

@@ -4,7 +4,6 @@ import inspect
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from expert_agents import checks
 
@@ -28,7 +27,7 @@ ADVERSARIES: dict[str, type[Adversary]] = {
 REFERENCE = re.compile(r"[\w.]+:[\w.]+")
 
 
-def as_adversary(adversary: Any) -> Adversary | FunctionAdversary:
+def as_adversary(adversary: object) -> Adversary | FunctionAdversary:
     """An adversary from a name, a `module:object`, a saved file, a class or a user's object."""
     if isinstance(adversary, str) and adversary in ADVERSARIES:
         return ADVERSARIES[adversary]()

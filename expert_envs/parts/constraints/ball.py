@@ -1,7 +1,6 @@
 """Balls around an I.I.D. centre, cut to [0, 1]^N. The metrics that make a box are here."""
 
 import pkgutil
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,7 +45,7 @@ class Ball(CompiledConstraint):
     closed_form = True
     radius, metric = Fixed(), Fixed()
 
-    def __new__(cls, means: Any = None, radius: Any = None, metric: str = "linf") -> "Ball":
+    def __new__(cls, means: object = None, radius: object = None, metric: str = "linf") -> "Ball":
         if cls is not Ball:
             return super().__new__(cls)
         name = METRICS[checks.choice("metric", metric, METRICS)]

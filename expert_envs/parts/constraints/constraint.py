@@ -134,11 +134,11 @@ class Constraint(ABC):
         spread_action(self.shape(work), action, target)
         return target if self.contains(target.copy()) else project(self._furthest, target)
 
-    def _adopt(self, name: str, means: Any, work: Floats) -> Floats:
+    def _adopt(self, name: str, means: object, work: Floats) -> Floats:
         """Take a point that a user chose as the round's means."""
         return self._member(name, means)
 
-    def _member(self, name: str, means: Any) -> Floats:
+    def _member(self, name: str, means: object) -> Floats:
         point = checks.array(name, means, (self.n_experts,))
         inside = point.clip(0, 1)
         if np.abs(point - inside).max() > TOLERANCE or not self.contains(inside.copy()):
@@ -170,7 +170,7 @@ class Custom(Constraint):
         return repr(self.convex_set)
 
 
-def as_constraint(constraint: Any) -> Constraint:
+def as_constraint(constraint: object) -> Constraint:
     """The object as a constraint. An empty set, or one that leaves the box, is refused here."""
     made = constraint if isinstance(constraint, Constraint) else Custom(constraint)
     checks.count("constraint.n_experts", getattr(made, "n_experts", None), checks.MAX_EXPERTS)

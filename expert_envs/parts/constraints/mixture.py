@@ -1,7 +1,5 @@
 """The non-creative adversary: mixtures of a few fixed sources."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -107,7 +105,7 @@ class Mixture(CompiledConstraint):
         nearest = self._probabilities(means) @ self._table[SOURCES:]
         return np.abs(nearest - means).max() <= TOLERANCE
 
-    def _adopt(self, name: str, means: Any, work: Floats) -> Floats:
+    def _adopt(self, name: str, means: object, work: Floats) -> Floats:
         point = self._member(name, means)
         work[:] = self._probabilities(point)
         return point

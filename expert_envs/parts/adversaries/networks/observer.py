@@ -3,7 +3,8 @@
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, entry, kernel
+from expert_agents.compiled import Floats, kernel
+from expert_agents.jit.calls import entry
 from expert_agents.jit.layout import Integers, Table
 
 from ...constraints.constraint import Constraint
