@@ -35,11 +35,7 @@ class MinimaxLearner(Policy):
     def update(self, losses: ArrayLike) -> None:
         """Learn from one round's losses. A round past the horizon raises a ValueError."""
         losses = checks.array("losses", losses, (self.n_experts,), 0, 1)
-        if self.rounds == self.horizon:
-            raise ValueError(
-                f"the minimax learner was solved for horizon {self.horizon}, "
-                f"and cannot play round {self.rounds + 1}"
-            )
+        self.check_round(self.rounds + 1)
         self.rounds, self._informed = self.rounds + 1, True
         if self.rounds < self.horizon:
             steps, chances = self._lottery(losses)
@@ -47,6 +43,13 @@ class MinimaxLearner(Policy):
                 len(self._chances) * len(steps), -1
             )
             self._settle(positions, (self._chances[:, None] * chances).ravel())
+
+    def check_round(self, round_number: int) -> None:
+        if round_number > self.horizon:
+            raise ValueError(
+                f"the minimax learner was solved for horizon {self.horizon}, "
+                f"and cannot play round {round_number}"
+            )
 
     def weights_at(self, rounds: int, positions: Floats) -> tuple[Floats, Floats]:
         """The weights and the value at each of these positions of the lattice."""

@@ -1,12 +1,13 @@
 """Many states of one learner, each after its own history, and a key that tells them apart."""
 
 import copy
-import types
-from collections.abc import Hashable, Iterable
+import gc
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from expert_agents import checks
 from expert_agents.compiled import Floats, address, kernel
@@ -14,15 +15,11 @@ from expert_agents.copies import private_copy
 from expert_agents.learner import RULE, Learner, call_rule, is_compiled
 
 from ...parts.draws import subkey
-from .solution import Solution
+from .columns import PLAIN, SHARED, Columns, Integers, Irregular, as_columns, numbered
 
-Integers = NDArray[np.int64]
 # Two histories round differently, so numbers are compared without their last 16 bits of 53.
 DROPPED_BITS = 16
 HALF = 2 ** (DROPPED_BITS - 1)
-# What copies share, and so is known by its identity.
-SHARED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType, np.ufunc, Solution)
-PLAIN = (int, bool, str, bytes, type(None))
 
 
 @kernel
@@ -42,7 +39,7 @@ def mix_keys(bits: Integers, keys: Integers) -> None:
 def keyed(keys: Integers, numbers: Floats) -> Integers:
     """New keys, which differ wherever the old ones or these rows of numbers do."""
     keys = keys.copy()
-    mix_keys(numbers.reshape(len(keys), -1).view(np.int64), keys)
+    mix_keys(np.ascontiguousarray(numbers).reshape(len(keys), -1).view(np.int64), keys)
     return keys
 
 
@@ -73,19 +70,40 @@ class CompiledStates:
         return keyed(keyed(np.zeros(len(self.vectors), np.int64), self.scalars), self.vectors)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Making objects by the thousand sets off full collections, which would take half the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 class PythonStates:
     """A copy of the learner for each state. Its methods are those of `CompiledStates`."""
 
     def __init__(self, learner: Any, n_experts: int) -> None:
         self.learners, self.n_experts = [learner], n_experts
         self.size = len(repr(_contents(learner))) // 2
-        self.cost = 20_000 + 30 * self.size
+        self.regular = True
+        self._columns()
+
+    @property
+    def cost(self) -> int:
+        return (5000 if self.regular else 20_000) + 30 * self.size
 
     def keep(self, rows: Integers) -> None:
-        self.learners = [self.learners[k] for k in rows]
+        self.learners = [self.learners[k] for k in rows.tolist()]
 
     def update(self, rounds: int, parents: Integers, losses: Floats) -> None:
-        self.learners = [_copy(self.learners[k]) for k in parents]
+        with _collector_paused():
+            if columns := self._columns():
+                self.learners = list(columns.copies(parents))
+            else:
+                self.learners = [_copy(self.learners[k]) for k in parents]
         for learner, row in zip(self.learners, losses, strict=True):
             learner.update(row)
 
@@ -95,8 +113,16 @@ class PythonStates:
         return _probabilities(checks.shaped("learner.weights", rows, shape))
 
     def keys(self) -> Integers:
-        known: dict[Hashable, int] = {}
-        return np.array([known.setdefault(_contents(one), len(known)) for one in self.learners])
+        columns = self._columns()
+        tables = columns.numbers if columns else [numbered(map(_contents, self.learners))]
+        return reduce(keyed, tables, np.zeros(len(self.learners), np.int64))
+
+    def _columns(self) -> Columns | None:
+        if self.regular:
+            with _collector_paused(), suppress(Irregular):
+                return as_columns(self.learners, set())
+        self.regular = False
+        return None
 
 
 def first_state(learner: Any, n_experts: int) -> CompiledStates | PythonStates:

@@ -5,6 +5,7 @@ kept once. If all the states at each position agree on the weights, that proves 
 matters beyond its sums. Where there are too many states, two are kept for each position.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -13,8 +14,9 @@ import numpy as np
 
 from expert_agents.compiled import Floats
 
+from .columns import Integers
 from .induction import Induction
-from .states import Integers, first_state, keyed
+from .states import CompiledStates, PythonStates, first_state, keyed
 
 # Weights that differ by less are the same.
 TOLERANCE = 1e-9
@@ -22,6 +24,8 @@ TOLERANCE = 1e-9
 MAX_NUMBERS = 5e7
 # What `_first_and_last` keeps for each position.
 SAMPLED_STATES = 2
+# After this many rounds, the number of states is taken to go on growing as it has.
+SETTLED = 16
 
 
 class Disagreement(Exception):
@@ -61,15 +65,22 @@ class VerifiedWeights:
         steps, outcomes = lattice.steps[possible], lattice.outcomes[possible]
         states = first_state(self.learner, len(lattice.base))
         positions, self.proven = np.zeros((1, steps.shape[1])), True
+        counts = []
         for t in range(horizon):
+            if self.proven:
+                kept = self._unlike(states, positions)
+                states.keep(kept)
+                positions = positions[kept]
             rows = self._record(t, positions, states.weights())
             report(self.induction.starts[t + 1])
             if t + 1 == horizon:
                 break
-            kept = _distinct(keyed(states.keys(), self._lowered(positions)))
-            work = len(kept) * len(steps) * states.cost
-            self.proven &= work * (horizon - t) <= proof_work and self._few(t, kept, states.size)
-            proof_work -= work
+            if self.proven:
+                kept = self._unlike(states, positions)  # Reading the weights may change a state.
+                counts.append(len(kept))
+                cost = len(steps) * states.cost
+                fits = cost * _expected_total(counts, horizon) <= proof_work
+                self.proven = fits and self._few(t, kept, states.size)
             if not self.proven:
                 kept = _first_and_last(rows)
             parents, played = np.repeat(kept, len(steps)), np.tile(range(len(steps)), len(kept))
@@ -108,10 +119,11 @@ class VerifiedWeights:
         canonical[:, experts] = np.take_along_axis(weights, sources, axis=1)
         return rows, canonical
 
-    def _lowered(self, positions: Floats) -> Floats:
+    def _unlike(self, states: CompiledStates | PythonStates, positions: Floats) -> Integers:
+        """One row for each different pair of a state and a position."""
         shifted = self.lattice.shifts > 0
         floor = positions[:, shifted].min(axis=1, keepdims=True) if shifted.any() else 0
-        return positions - floor * shifted
+        return _distinct(keyed(states.keys(), positions - floor * shifted))
 
     def _few(self, t: int, kept: Integers, size: int) -> bool:
         """Whether the states fit in memory, and are not multiplying as whole histories do."""
@@ -120,6 +132,13 @@ class VerifiedWeights:
         sums = replace(lattice, groups=apart, shifts=0 * apart).size(t)
         outcomes = len(lattice.steps)
         return len(kept) <= 1000 + outcomes * sums and len(kept) * outcomes * size < MAX_NUMBERS
+
+
+def _expected_total(counts: list[int], horizon: int) -> float:
+    """The states of all rounds but the last, from those of the first few."""
+    t = len(counts)
+    power = 1 + (max(math.log2(counts[-1] / counts[t // 2]), 0) if t >= SETTLED else 0)
+    return sum(counts) + counts[-1] * t / power * (((horizon - 1) / t) ** power - 1)
 
 
 def _distinct(keys: Integers) -> Integers:

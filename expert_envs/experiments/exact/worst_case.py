@@ -10,7 +10,6 @@ import numpy as np
 from expert_agents import checks
 from expert_agents.adapters import is_randomised
 from expert_agents.compiled import Floats
-from expert_agents.copies import private_copy
 from expert_agents.protocols import LearnerLike
 from expert_agents.registry import fresh_learner, learner_label
 
@@ -33,10 +32,13 @@ from .verification import SAMPLED_STATES, TOLERANCE, Disagreement, VerifiedWeigh
 
 # Rounds in which a user's learner is tried before the size of the whole game is looked at.
 OPENING = 4
-REPLAYS = 50
+REPLAYS, REPLAYED_LOSSES = 50, 10**7
+# A learner is made this many times to see whether it draws random numbers.
+TRIALS = 20
 NO_RIVALS = np.arange(0)
 RANDOMISED = "it draws random numbers, so the losses do not fix its weights"
 REMEMBERS = "its state is more than the summed losses and the round"
+ROUNDING = f"{REMEMBERS}, or rounding in those sums breaks its ties"
 
 
 @dataclass(frozen=True)
@@ -116,8 +118,10 @@ class _Problem:
             raise self._refusal(RANDOMISED)
         if is_trusted(self.learner):
             return self._declared()
-        if type(self.learner) is MinimaxLearner and self.learner.solution.solves(self.rules):
-            return self._minimax(self.learner)
+        if type(self.learner) is MinimaxLearner:
+            self.learner.check_round(self.rules.horizon)
+            if self.learner.solution.solves(self.rules):
+                return self._minimax(self.learner)
         # Each symmetry is taken to hold until the learner is seen to break it.
         for symmetric, shiftable in [(True, True), (False, True), (True, False), (False, False)]:
             if self.rules.shuffle_experts and not symmetric:
@@ -160,10 +164,10 @@ class _Problem:
             weights.explore(proof_work, report)
         best = self._best(induction, weights)
         proven = weights.proven and (lattice.exchangeable or not self.rules.shuffle_experts)
-        if proven and lattice.random:
-            return best
-        runs = REPLAYS if lattice.random or self.rules.shuffle_experts else 1
-        played = self._replay(best, runs=runs, history=True)
+        # Copies of a learner share its own generator's draws, which real games do not.
+        runs = min(REPLAYS, 1 + REPLAYED_LOSSES // (n * horizon))
+        varies = lattice.random or self.rules.shuffle_experts
+        played = self._replay(best, runs=runs if varies else 1, history=True)
         assert played.losses is not None and played.weights is not None
         weights.check_play(played.losses, played.weights, self.rules.shuffle_experts)
         return replace(best, exact=best.exact and proven)
@@ -202,18 +206,20 @@ class _Problem:
         for position, weights in found.histories:
             totals = found.rounds * lattice.base + position @ lattice.basis
             steady = self._weights_after(found.rounds, totals)
-            if np.abs(steady - self._weights_after(found.rounds, totals)).max() > TOLERANCE:
+            again = (self._weights_after(found.rounds, totals) for _ in range(TRIALS))
+            if any(np.abs(steady - other).max() > TOLERANCE for other in again):
                 raise self._refusal(RANDOMISED)
             # Shuffled, its weights were those of another order of the experts.
             if np.abs(steady - weights).max() > 1000 * TOLERANCE and not found.shuffled:
                 sums = np.array2string(totals, threshold=12, separator=", ")
+                rounded = (lattice.outcomes * 2**20 % 1).any()
                 raise self._refusal(
-                    f"{REMEMBERS}: two histories of {found.rounds} rounds that both sum to {sums} "
-                    "give it different weights"
+                    f"{ROUNDING if rounded else REMEMBERS}: two histories of {found.rounds} rounds "
+                    f"that both sum to {sums} give it different weights"
                 )
 
     def _weights_after(self, rounds: int, totals: Floats) -> Floats:
-        learner = private_copy(self.learner)
+        learner = fresh_learner(self.given, self.rules.n_experts, self.rules.horizon)
         # Whole losses first, and then the remainder, add up to the totals with no rounding.
         for earlier in range(rounds):
             learner.update((totals - earlier).clip(0, 1))

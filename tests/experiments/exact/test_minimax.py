@@ -179,6 +179,8 @@ def test_both_players_take_their_seats_and_can_be_copied():
     assert info["regret"] == pytest.approx(found.regret)
     with pytest.raises(ValueError, match="solved for horizon 6, and cannot play round 7"):
         learner.update(losses)
+    with pytest.raises(ValueError, match="solved for horizon 6, and cannot play round 7"):
+        ee.worst_case(WHOLE, found.learner, **game | {"horizon": 7})
     seat = gym.make(WHOLE, seat="adversary", learner=found.learner, **game)
     assert seat.reset(seed=0)[0][:3] == pytest.approx(1 / 3)
 

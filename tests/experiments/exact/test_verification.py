@@ -15,10 +15,10 @@ WHOLE = "ExpertsAdversarial-v0"
 GAME = {"n_experts": 2, "horizon": 20, "noise": "bernoulli"}
 
 
-def solved(learner, **changes):
+def solved(learner, max_work=1e11, **changes):
     """The worst case, once its adversary is seen to force just that."""
     game = GAME | changes
-    best = ee.worst_case(WHOLE, learner, **game)
+    best = ee.worst_case(WHOLE, learner, max_work=max_work, **game)
     forced = ee.simulate(WHOLE, learner, adversary=best.adversary, **game).final[0]
     assert forced == pytest.approx(best.regret, abs=1e-9)
     return best
@@ -230,3 +230,42 @@ def test_ties_outlast_the_rounding_of_a_long_game():
     best = ee.worst_case("ExpertsMixture-v0", "ftl", **game)
     forced = ee.simulate("ExpertsMixture-v0", "ftl", adversary=best.adversary, record=1, **game)
     assert best.exact and [best.regret, *forced.final] == pytest.approx([875] * 2, abs=1e-6)
+
+
+def test_a_learner_with_a_generator_of_its_own_is_refused():
+    """Its copies all draw the same numbers, so only real games give it away."""
+
+    class Perturbed(PlainHedge):
+        def reset(self):
+            super().reset()
+            self.rng = np.random.default_rng()
+
+        def update(self, losses):
+            super().update(losses + self.rng.random(2))
+
+    with pytest.raises(ValueError, match="draws random numbers"):
+        ee.worst_case("ExpertsBall-v0", Perturbed, n_experts=2, horizon=6)
+
+
+def test_ties_that_rounding_breaks_are_named():
+    class Leader(PlainHedge):
+        @property
+        def weights(self):
+            return np.eye(2)[self.totals.argmin()]
+
+    game = {"sources": [[0.8, 0.9], [0.9, 0.6]], "noise": "none", "horizon": 30}
+    with pytest.raises(ValueError, match="rounding in those sums"):
+        ee.worst_case("ExpertsMixture-v0", Leader, **game)
+
+
+def test_a_proof_that_cannot_end_in_time_is_given_up_early():
+    class Counted(PlainHedge):
+        updates = 0
+
+        def update(self, losses):
+            Counted.updates += 1
+            super().update(losses)
+
+    best = solved(Counted, horizon=40, max_work=2.5e8)
+    assert (best.regret, best.exact) == (pytest.approx(by_tables(hedge_weights, 40)), False)
+    assert Counted.updates < 13_000  # Of the proof's 82,000.
