@@ -1,4 +1,4 @@
-"""Lower bounds on the minimax value, by simulation.
+"""Lower bounds on the minimax value, most of them by simulation.
 
 Every adversary here draws its point so that each expert's mean loss, given the past, is the same m
 in every round. A learner must choose before that draw, so it pays at least min m a round, and its
@@ -24,9 +24,11 @@ from ...parts.constraints.mixture import Mixture
 from ...parts.noise import Bernoulli, FunctionNoise, NoNoise
 from ..simulate import simulate
 from ..simulation import half_width
+from .independent import independent_regret, is_one_point
 from .oblivious import Lottery, Pairs
+from .reach import draws_component, loss_range
 from .subset import BarringHedge
-from .ties import box_ties, lotteries
+from .ties import box_ties, lotteries, near_level
 from .upper import hedge_bound
 
 # Two-sided, so that the higher of two estimates' lower ends still holds at 99.9%.
@@ -47,6 +49,19 @@ class Lower(NamedTuple):
 class Candidate(NamedTuple):
     adversary: Adversary
     means: Floats
+
+
+def computed_lower(rules: Rules, work: float) -> Iterator[Lower]:
+    """What single points force. It shows a value that is too small for simulation to see."""
+    constraint = rules.constraint
+    if is_one_point(rules):
+        points = [constraint.extent[0]]
+    else:
+        levels = () if draws_component(rules) else (0.5, constraint.extent[1].min())
+        points = [near_level(constraint, level) for level in levels]
+    for point in points:
+        if (regret := independent_regret(rules, point, work / len(points))) is not None:
+            yield Lower(regret, 0.0, Lottery(point[None], np.ones(1)))
 
 
 def sampled_lower(rules: Rules, gaps: Floats, work: float, seed: int) -> list[Lower]:
@@ -136,7 +151,10 @@ class _Playing:
             joined = [Candidate(Comb(comb.chances, [place]), best.means) for place in places]
             best = max([best, *joined], key=score)
         samples = self.samples(best, max(self.runs(work / 2), FEWEST_RUNS), self.seed)
-        return Lower(float(samples.mean()), float(half_width(samples, CONFIDENCE)), best.adversary)
+        # Runs that all agree do not rule out an outcome that is rarer than this.
+        unseen = -math.log(1 - CONFIDENCE) / len(samples) * np.ptp(loss_range(self.rules), 0).max()
+        margin = max(half_width(samples, CONFIDENCE), unseen)
+        return Lower(float(samples.mean()), float(margin), best.adversary)
 
 
 class _Drawing(_Playing):

@@ -19,7 +19,7 @@ from ...parts.constraints.hardness import TOLERANCE
 from ..progress import Progress
 from .lattice import Unsolvable
 from .learner import MinimaxLearner
-from .lower import Lower, sampled_lower
+from .lower import Lower, computed_lower, sampled_lower
 from .reach import known_gaps
 from .solution import Solution, solve
 from .upper import proven_upper
@@ -111,7 +111,8 @@ def minimax(
 def _bracket(rules: Rules, gaps: Floats, solved: list[Solution], work: float, seed: int) -> Minimax:
     upper = proven_upper(rules, gaps, solved, work)
     found = [Lower(one.regret, 0.0, one.adversary) for one in solved]
-    if not found or found[0].regret < (1 - CLOSE) * upper.regret:
+    found += computed_lower(rules, work)
+    if all(lower.regret < (1 - CLOSE) * upper.regret for lower in found):
         found += sampled_lower(rules, gaps, work / 2, seed)
     regret, margin, adversary = max(found, key=lambda lower: lower.regret - lower.margin)
     regret = min(regret, upper.regret)

@@ -5,6 +5,7 @@ import numpy as np
 from expert_agents.compiled import Floats
 
 from ...game.rules import Rules
+from ...parts.constraints.constraint import Constraint
 from ...parts.constraints.mixture import Mixture
 from .oblivious import Lottery
 from .reach import emits_means
@@ -41,9 +42,14 @@ def lotteries(rules: Rules, gaps: Floats) -> list[Lottery]:
     singles = [one.chances @ one.points for one in found]
     if not isinstance(constraint, Mixture):
         low, high = constraint.extent
-        for level in (0.5, high.min() / 2 + low[rivals[0]] / 2):
-            singles.append(constraint.place(2 * (level - low) / np.maximum(high - low, 1e-9) - 1))
+        singles += [near_level(constraint, x) for x in (0.5, (high.min() + low[rivals[0]]) / 2)]
     return found + [Lottery(point[None], np.ones(1)) for point in singles]
+
+
+def near_level(constraint: Constraint, level: float) -> Floats:
+    """A point whose means are all near `level`. The constraint must not be a mixture."""
+    low, high = constraint.extent
+    return constraint.place(2 * (level - low) / np.maximum(high - low, 1e-9) - 1)
 
 
 def _best_mixture(rules: Rules, points: Floats, rivals: np.ndarray, spread: float) -> Lottery:

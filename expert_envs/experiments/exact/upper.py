@@ -22,7 +22,8 @@ from ...game.rules import Rules
 from ...parts import bounds
 from ...parts.constraints.box import Box
 from ...parts.constraints.hardness import TOLERANCE
-from ...parts.noise import Adversarial, Bernoulli
+from ...parts.noise import Adversarial, Bernoulli, Beta
+from .independent import independent_regret, is_one_point
 from .lattice import Unsolvable
 from .learner import MinimaxLearner
 from .reach import draws_component, emits_means, hardness_is_quick, loss_range
@@ -47,6 +48,10 @@ def proven_upper(rules: Rules, gaps: Floats, solved: list[Solution], work: float
     if rules.shuffle_experts and hardness_is_quick(rules.constraint):
         least = bounds.carl_least(rules.constraint, rules.horizon)
         found.append(Upper(float(least), CARL(rules.n_experts)))
+    if is_one_point(rules) and not rules.shuffle_experts:
+        means = rules.constraint.extent[0]
+        if (regret := independent_regret(rules, means, work)) is not None:
+            return Upper(regret, Restricted(Hedge(1), np.arange(len(means)) == means.argmin()))
     for solution in [one for one in solved if one.lattice.exact] or _relaxed(rules, gaps, work):
         lead = _leads(rules, *_levels(gaps[~solution.lattice.counted]))[0]
         found.append(Upper(solution.regret + lead, MinimaxLearner(solution)))
@@ -97,14 +102,19 @@ def _leads(rules: Rules, levels: Floats, counts: Floats) -> Floats:
     """For each level, a bound on the expected lead of the experts from there on; and then 0.
 
     If X is by how much expert i leads the effective ones, the concentration lemma gives
-    E exp(λX) ≤ exp(T (λ²/2 − λΔᵢ)). So E max(0, X, …) ≤ log(1 + Σ those) / λ for every λ > 0.
+    E exp(λX) ≤ exp(T (λ²/2 − λΔᵢ)) for every λ > 0, with λ²/4 if the losses are independent. Let S
+    be the sum of those. For any c ≥ 0, max(0, X) ≤ c + exp(λ (X − c) − 1) / λ. With the best c,
+    E max(0, X, …) is at most log(S) / λ if S ≥ e, and S / (e λ) if not.
     """
     if emits_means(rules) or not len(levels):
         return np.zeros(len(levels) + 1)
-    rates = np.append(np.geomspace(0.1 / math.sqrt(rules.horizon), 100, 1000), levels)[:, None]
-    terms = np.log(counts) + rules.horizon * rates * (rates / 2 - levels)
+    independent = isinstance(rules.noise, Bernoulli | Beta) and not draws_component(rules)
+    spread = 4 if independent else 2
+    rates = np.geomspace(0.1 / math.sqrt(rules.horizon), 100, 1000)
+    rates = np.append(rates, spread / 2 * levels)[:, None]
+    terms = np.log(counts) + rules.horizon * rates * (rates / spread - levels)
     sums = np.logaddexp.accumulate(terms[:, ::-1], axis=1)[:, ::-1]
-    return np.append((np.logaddexp(0, sums) / rates).min(axis=0), 0)
+    return np.append((np.maximum(sums, np.exp(sums.clip(max=1) - 1)) / rates).min(axis=0), 0)
 
 
 def _relaxed(rules: Rules, gaps: Floats, work: float) -> Iterator[Solution]:

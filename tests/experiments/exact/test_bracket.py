@@ -16,7 +16,7 @@ SOLVABLE = [
     (BALL, {"means": [0.4, 0.5, 0.5], "radius": 0.3, "metric": "contamination", "horizon": 90}),
     (BALL, {"means": [0.1, 0.2, 0.3], "radius": 0.15, "noise": "none", "horizon": 60}),
     (MIXTURE, {"sources": [[0.2, 0.6, 0.55], [0.6, 0.2, 0.55]], "horizon": 120}),
-    ("ExpertsIID-v0", {"means": [0.5, 0.52, 0.55], "horizon": 150}),
+    ("ExpertsIID-v0", {"means": [0.5, 0.52, 0.55], "noise": "correlated", "horizon": 150}),
 ]
 
 
@@ -24,7 +24,8 @@ SOLVABLE = [
 def test_the_bracket_holds_the_value(env_id, game):
     solved, bracket = ee.minimax(env_id, **game), ee.minimax(env_id, max_work=CHEAP, **game)
     assert solved.exact and not bracket.exact
-    assert 0.5 * solved.regret < bracket.lower <= solved.regret <= bracket.upper
+    assert 0.5 * solved.regret < bracket.lower <= solved.regret + 1e-12
+    assert solved.regret <= bracket.upper
 
 
 @pytest.mark.parametrize(
@@ -88,3 +89,25 @@ def test_two_experts_have_their_value_as_the_upper_end(horizon):
 def test_the_search_improves_on_the_comb():
     """In five rounds the comb forces 2.5, as one of the many experts never loses."""
     assert ee.minimax(WHOLE, n_experts=1000, horizon=5, max_work=2e8).lower > 3.3
+
+
+@pytest.mark.parametrize(
+    "means", [[0.55, 0.5, 0.5], [0.0, 0.02, 1.0], [0.9, 0.3, 0.45], [1, 1, 0.9]]
+)
+def test_one_point_is_summed_to_the_value_that_induction_finds(means):
+    game = {"means": means, "horizon": 40}
+    solved, summed = (ee.minimax("ExpertsIID-v0", max_work=work, **game) for work in (1e9, 5e5))
+    assert summed.exact and type(summed.adversary) is not type(solved.adversary)
+    assert summed.regret == pytest.approx(solved.regret, abs=1e-12)
+    assert summed.learner.weights @ means == min(means)
+
+
+def test_runs_that_all_agree_still_have_a_margin():
+    """Sixteen runs agree, which leaves room for an outcome that all would miss once in 1000."""
+    found = ee.minimax(WHOLE, n_experts=3000, horizon=1, max_work=1e3)
+    assert (found.regret, math.exp(-16 * found.margin)) == pytest.approx((0.5, 0.001))
+
+
+def test_a_value_too_small_to_simulate_is_still_bracketed():
+    iid, gap = (ee.minimax(f"Experts{name}-v0", max_work=CHEAP) for name in ("IID", "Gap"))
+    assert iid.exact and 0 < gap.lower < iid.regret < gap.upper < 10 * gap.lower
