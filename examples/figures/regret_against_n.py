@@ -4,5 +4,5 @@ import os
 
 from expert_envs import plot_regret_against_n
 
-horizon = 50 if os.environ.get("QUICK") else 1000
-plot_regret_against_n(n0=2, delta0=0.5, horizon=horizon).savefig("regret_against_n.png")
+size = {"n_experts": [3, 30], "horizon": 50} if os.environ.get("QUICK") else {}
+plot_regret_against_n(n0=2, delta0=0.5, **size).savefig("regret_against_n.png")

@@ -4,5 +4,5 @@ import os
 
 from expert_envs import plot_regret_against_n0
 
-horizon = 50 if os.environ.get("QUICK") else 1000
-plot_regret_against_n0(horizon=horizon).savefig("regret_against_n0.png")
+size = {"n0": [1, 2, 8], "n_experts": 8, "horizon": 50} if os.environ.get("QUICK") else {}
+plot_regret_against_n0(**size).savefig("regret_against_n0.png")

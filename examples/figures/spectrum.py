@@ -4,5 +4,5 @@ import os
 
 from expert_envs import plot_spectrum
 
-horizon = 50 if os.environ.get("QUICK") else 2000
-plot_spectrum(horizon=horizon).savefig("spectrum.png")
+size = {"n_experts": 6, "horizon": 20, "max_work": 1e7} if os.environ.get("QUICK") else {}
+plot_spectrum(**size).savefig("spectrum.png")
