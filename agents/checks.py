@@ -10,7 +10,6 @@ import numpy as np
 
 from .compiled import Floats, kernel
 from .jit.calls import entry
-from .jit.layout import VECTOR
 from .vectors import within
 
 MAX_EXPERTS = 10**7
@@ -116,7 +115,7 @@ def array(
 ) -> Floats:
     """`shaped`, finite and in [low, high]."""
     values = shaped(name, value, shape)
-    all_within = entry(_all_within, _ALL_WITHIN)
+    all_within = entry(_all_within)
     if not all_within(values.ravel(), max(low, -LARGEST), min(high, LARGEST)):
         bad = ~(np.isfinite(values) & (values >= low) & (values <= high))
         where = tuple(int(i) for i in np.unravel_index(bad.argmax(), bad.shape))
@@ -138,9 +137,6 @@ def _range(low: float, high: float) -> str:
     if high < math.inf:
         return f"in [{low:g}, {high:g}]"
     return f"finite and at least {low:g}" if low > -math.inf else "finite"
-
-
-_ALL_WITHIN = (VECTOR, VECTOR.dtype, VECTOR.dtype)
 
 
 @kernel

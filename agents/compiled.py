@@ -11,28 +11,21 @@ from numba.core.dispatcher import Dispatcher
 from numba.extending import overload
 
 from .jit.cache import enable_cache, is_built_in
-from .jit.calls import Kernel, address, call_python, caller, entry
+from .jit.calls import Kernel
 from .jit.lanes import holds_lanes
-from .jit.layout import MATRIX, VECTOR, Floats, Real, Vector, aligned
+from .jit.layout import Floats, Real, Vector
 from .jit.primitives import all_games, any_game, fma, shared, where
 from .jit.state import State
 from .jit.users import UsersKernel
 
 __all__ = [
-    "MATRIX",
-    "VECTOR",
     "Floats",
     "Kernel",
     "Real",
     "State",
     "Vector",
-    "address",
-    "aligned",
     "all_games",
     "any_game",
-    "call_python",
-    "caller",
-    "entry",
     "fma",
     "inline",
     "kernel",
@@ -166,8 +159,6 @@ def sum_over_experts(function: F) -> F:
     def choose(*arguments: object) -> Any:
         return ordered if holds_lanes(arguments[0]) else either
 
-    either.__module__, either.__qualname__ = (
-        function.__module__,
-        function.__qualname__,
-    )  # For pickle.
+    # So that it is pickled by name.
+    either.__module__, either.__qualname__ = function.__module__, function.__qualname__
     return either  # type: ignore[return-value]

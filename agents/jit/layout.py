@@ -41,9 +41,7 @@ Matrices = Annotated[Floats, Layout(types.float64, 3, per_game=True)]
 Key = Annotated[int, Layout(types.int64, 0, per_game=True)]
 Keys = Annotated[NDArray[np.int64], Layout(types.int64, 1, per_game=True)]
 
-VECTOR = types.float64[::1]
-MATRIX = types.float64[:, ::1]
-PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, Floats: VECTOR}
+PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, Floats: types.float64[::1]}
 
 
 def numba_type(annotation: Any, wide: bool = False) -> Any:

@@ -78,7 +78,7 @@ def test_bad_weights_from_a_kernel_name_the_learner_the_run_and_the_round():
     assert learner.rounds == 30 and learner.state.totals[0] == 30
 
 
-@pytest.mark.parametrize("learner", ["carl", Softmin, PlainHedge, BatchedHedge], ids=str)
+@pytest.mark.parametrize("learner", ["carl", Softmin, PlainHedge, BatchedHedge])
 def test_shuffled_experts_keep_the_seed_rule(learner):
     game = {"metric": "l1", "shuffle_experts": True, "horizon": 40}
     runs = ee.simulate(BALL, learner, runs=10, **game)

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from expert_agents.compiled import Floats, address, kernel
-from expert_agents.jit.cache import is_built_in
-from expert_agents.learner import RULE, Learner, call_rule, is_compiled
+from expert_agents.compiled import Floats, kernel
+from expert_agents.jit.calls import address
+from expert_agents.learner import RULE, Learner, call_rule, is_compiled, is_trusted
 from expert_agents.vectors import copy, fill
 
 
-def is_trusted(learner: object) -> bool:
+def declares_truly(learner: object) -> bool:
     """Whether `path_independent` can be trusted. A subclass inherits it, but not its truth."""
-    parts = type(learner), getattr(learner, "rule", None)
-    return is_compiled(learner) and all(map(is_built_in, parts))
+    return is_compiled(learner) and is_trusted(learner)
 
 
 @kernel

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, address, kernel
+from expert_agents.compiled import Floats, kernel
 from expert_agents.copies import private_copy
+from expert_agents.jit.calls import address
 from expert_agents.learner import RULE, Learner, call_rule, is_compiled
 
 from ...parts.draws import subkey

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from expert_agents import checks
-from expert_agents.compiled import Floats, kernel
+from expert_agents.compiled import Floats, Real, State, Vector, kernel
 from expert_agents.learner import Learner
 from expert_agents.policy import Policy
-from expert_agents.vectors import add_losses, exponential_weights
+from expert_agents.vectors import add_losses, copy, exponential_weights
 
 # A loss that leaves an expert no weight at any rate.
 BARRED = 1e100
@@ -38,13 +38,18 @@ class Restricted(Policy):
         return f"Restricted({self.learner!r}, n_experts={self.n_experts})"
 
 
+class BarringState(State):
+    eta: Real
+    handicaps: Floats
+    lags: Vector
+
+
 @kernel
-def barring(rounds: int, scalars: Floats, vectors: Floats, losses: Floats, weights: Floats) -> None:
-    lags = vectors[0]
-    for i in range(len(lags) if rounds == 1 else 0):
-        lags[i] = scalars[1 + i]
-    add_losses(lags, losses)
-    exponential_weights(lags, scalars[0], weights)
+def barring(rounds: int, state: BarringState, losses: Vector, weights: Vector) -> None:
+    if rounds == 1:
+        copy(state.handicaps, state.lags)
+    add_losses(state.lags, losses)
+    exponential_weights(state.lags, state.eta, weights)
 
 
 class BarringHedge(Learner):
@@ -53,4 +58,4 @@ class BarringHedge(Learner):
     rule = barring
 
     def __init__(self, chosen: NDArray[np.bool_], eta: float) -> None:
-        super().__init__(len(chosen), eta, *np.where(chosen, 0, BARRED))
+        super().__init__(len(chosen), BarringState(eta=eta, handicaps=np.where(chosen, 0, BARRED)))

@@ -20,7 +20,7 @@ from ...parts.adversaries.exact import ExactAdversary
 from ..progress import Progress, progress_bar
 from ..simulate import simulate
 from ..simulation import Simulation
-from .declared import DeclaredWeights, is_trusted
+from .declared import DeclaredWeights, declares_truly
 from .induction import Induction
 from .lattice import Lattice, TooLarge
 from .learner import MinimaxLearner
@@ -116,7 +116,7 @@ class _Problem:
     def solve(self) -> WorstCase:
         if is_randomised(self.learner):
             raise self._refusal(RANDOMISED)
-        if is_trusted(self.learner):
+        if declares_truly(self.learner):
             return self._declared()
         if type(self.learner) is MinimaxLearner:
             self.learner.check_round(self.rules.horizon)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from expert_agents import checks
 from expert_agents.compiled import Floats, kernel
+from expert_agents.settings import Fixed
 from expert_agents.vectors import copy, dot
 
 from .compiled import CompiledConstraint
@@ -75,6 +76,7 @@ class Polytope(CompiledConstraint):
         Hardness(n_experts=3, n0=2, delta0=0.1)
     """
 
+    inequalities = Fixed()
     furthest_kernel = furthest_vertex
     place_kernel = place_polytope
 

@@ -14,7 +14,7 @@ from expert_envs.parts.adversaries.registry import ADVERSARIES
 RIGHT = [PlainHedge, PlainHedge(3), BatchedHedge, BatchedHedge(3, 4), Perturbed, Cover(2, 10)]
 
 
-@pytest.mark.parametrize("learner", [*learner_names(), *RIGHT, lambda n: FTRL(n, "carl")], ids=str)
+@pytest.mark.parametrize("learner", [*learner_names(), *RIGHT, lambda n: FTRL(n, "carl")])
 def test_a_right_learner_passes(learner):
     assert ee.check_learner(learner, n_experts=2 if learner in learner_names() else None) is None
 
@@ -87,7 +87,7 @@ def test_a_wrong_learner_is_told_why(learner, cause):
         ee.check_learner(learner)
 
 
-@pytest.mark.parametrize("adversary", [*ADVERSARIES, wander], ids=str)
+@pytest.mark.parametrize("adversary", [*ADVERSARIES, wander])
 def test_a_right_adversary_passes(adversary):
     assert ee.check_adversary(adversary) is None
 
