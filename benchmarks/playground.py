@@ -1,7 +1,8 @@
 """How soon the playground answers a slider: python -m benchmarks.playground
 
 Each time runs from a key press on the radius, in headless Chromium, to the frame after the one that
-has the new regret. The first two moves, which may compile kernels, are not counted.
+has the new regret. The first two moves, which may compile kernels, are not counted. The pauses
+vary, so that some moves come while the minimax value is being worked out.
 """
 
 import re
@@ -13,7 +14,7 @@ import sys
 
 from playwright.sync_api import sync_playwright
 
-MOVES = 14
+PAUSES_MS = (3000, 3000, *range(400, 1600, 100))
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 STOPWATCH = """() => {
     const regrets = () => document.querySelector("#regret-hedge")?.closest(".figures").innerText;
@@ -32,8 +33,8 @@ def seconds(address):
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.goto(address)
         page.locator("#score").wait_for(timeout=120_000)
-        for _ in range(MOVES):
-            page.wait_for_timeout(1000)
+        for pause in PAUSES_MS:
+            page.wait_for_timeout(pause)
             page.evaluate(STOPWATCH)
             page.get_by_role("slider").first.press("ArrowRight")
             yield page.evaluate("window.lap") / 1000

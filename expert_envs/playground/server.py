@@ -75,7 +75,9 @@ def _warm_up() -> None:
     from .choices import Choices
     from .contest import play_contest
     from .game import game_of
+    from .worker import start_worker
 
+    start_worker()
     brief = Choices(rounds=2, moves=(0.5,))
     for result in play_contest(game_of(brief), brief).results:
         result.band()

@@ -2,11 +2,11 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..experiments.exact.minimax import minimax
-from .background import stop_if_unwanted
 from .game import Game
+from .worker import in_worker
 
 # About a second: more would solve larger games, but keep the visitor waiting.
 MAX_WORK = 10**9
@@ -27,5 +27,9 @@ class Value(NamedTuple):
 
 @lru_cache(256)
 def value_of(game: Game) -> Value:
-    found = minimax(max_work=MAX_WORK, progress=stop_if_unwanted, **game.arguments)
+    return in_worker(_solve, game.arguments)
+
+
+def _solve(arguments: dict[str, Any]) -> Value:
+    found = minimax(max_work=MAX_WORK, progress=False, **arguments)
     return Value(found.lower, found.upper, found.exact)
