@@ -1,4 +1,4 @@
-"""The playground in headless Chromium."""
+"""The playground in headless Chromium, and in Firefox if it and geckodriver are installed."""
 
 import http.client
 import re
@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
 
 from expert_envs import simulate
 from expert_envs.playground.contest import play_contest
@@ -18,11 +20,14 @@ from expert_envs.playground.game import game_of
 from expert_envs.playground.tour import TOUR
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
+GECKODRIVER = shutil.which("geckodriver")
 QUIET = [
     *("--disable-gpu", "--disable-background-networking", "--disable-component-update"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+WIDE = "h2, button, select, .legend span, .record td, .vega-embed :is(canvas, svg)"
 
 expect.set_options(timeout=90_000)  # A cold machine has kernels to compile.
 
@@ -44,7 +49,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page(server):
-    """The page, which must ask for nothing from anywhere else. The tests share it, in order."""
+    """The tests share it. It asks nothing of other sites, and goes blank when the server stops."""
     address, asked = f"http://127.0.0.1:{server[1]}/", []
     with sync_playwright() as playwright:
         if not (CHROMIUM or Path(playwright.chromium.executable_path).exists()):
@@ -55,6 +60,10 @@ def page(server):
         page.goto(address)
         expect(page.locator("#score")).to_be_visible()
         yield page
+        expect(page.locator("#n0")).to_be_visible()
+        server[0].send_signal(signal.SIGINT)
+        expect(page.locator("#n0")).to_be_hidden()
+        server[0].wait(30)
         browser.close()
     assert [url for url in asked if not url.startswith((address, "data:", "blob:"))] == []
 
@@ -93,6 +102,7 @@ def test_an_attack_is_drawn_and_goes_when_the_game_changes(page):
 
 
 def test_playing_a_round_in_each_seat(page):
+    page.get_by_role("radio", name="learner").click()
     press(page, "Play the round")
     expect(page.locator("#clock")).to_have_text("Round 2")
     expect(page.locator("#score")).to_have_text("0.500")
@@ -157,8 +167,7 @@ def test_a_shared_link_on_a_phone(page):
     for key, text in shown.items():
         expect(phone.locator(key)).to_have_text(text)
     expect(phone.locator(".vega-embed :is(canvas, svg)")).to_have_count(5)
-    wide = "h2, button, select, .legend span, .record td, .vega-embed :is(canvas, svg)"
-    rights = phone.locator(wide).evaluate_all(
+    rights = phone.locator(WIDE).evaluate_all(
         "all => all.map(e => e.getBoundingClientRect().right)"
     )
     assert max(rights) <= PHONE["width"]
@@ -170,6 +179,44 @@ def test_a_shared_link_on_a_phone(page):
     expect(phone.locator("#n0")).to_have_text("N0 = 1")
     expect(regret).to_be_in_viewport(ratio=0.9)
     phone.close()
+
+
+@pytest.fixture
+def firefox():
+    if not (FIREFOX and GECKODRIVER):
+        pytest.skip("Firefox or geckodriver is not installed")
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = FIREFOX, True
+    options.add_argument("-headless")
+    options.set_preference("network.dns.disabled", True)
+    with webdriver.Firefox(options, webdriver.FirefoxService(GECKODRIVER)) as browser:
+        yield browser
+
+
+def test_the_tour_and_a_shared_link_on_a_phone_in_firefox(server, firefox):
+    def each(selector, script="e.textContent"):
+        found = "[...document.querySelectorAll(arguments[0])]"
+        return firefox.execute_script(f"return {found}.map(e => {script})", selector)
+
+    def shows(step):
+        carl = play_contest(game_of(step.choices), step.choices).results[1]
+        wanted = [step.text, f"{carl.final.mean():.1f}"]
+        wait.until(lambda _: each(f".guide, #regret-{carl.learner}") == wanted)
+
+    wait = WebDriverWait(firefox, 90, 0.1)
+    firefox.get(f"http://127.0.0.1:{server[1]}/")
+    wait.until(lambda _: each("#score"))
+    buttons = each(".top marimo-button", "e.shadowRoot.querySelector('button')")
+    for button, step in zip(buttons, TOUR, strict=True):
+        button.click()
+        shows(step)
+
+    link = firefox.current_url
+    firefox.switch_to.new_window("tab")
+    firefox.browsing_context.set_viewport(context=firefox.current_window_handle, viewport=PHONE)
+    firefox.get(link)
+    shows(TOUR[-1])
+    assert max(each(WIDE, "e.getBoundingClientRect().right")) <= PHONE["width"]
 
 
 def test_only_this_computer_is_served(server):
@@ -185,10 +232,3 @@ def test_only_this_computer_is_served(server):
         connection.request("GET", "/", headers=headers)
         assert connection.getresponse().status == status
         connection.close()
-
-
-def test_no_old_number_is_shown_once_the_server_has_stopped(page, server):
-    expect(page.locator("#n0")).to_be_visible()
-    server[0].send_signal(signal.SIGINT)
-    expect(page.locator("#n0")).to_be_hidden()
-    server[0].wait(30)
