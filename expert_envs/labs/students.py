@@ -47,10 +47,9 @@ def author_of(path: PurePosixPath) -> Author:
     for part in path.parts:
         if found := MOODLE.match(part):
             return Author(found["name"].strip("_ "), found["id"])
-    for part in reversed(path.parts):
-        if found := CANVAS.match(part):
-            return Author(
-                found["name"], found["id"], bool(found["late"]), int(found["upload"] or 0)
-            )
+    if matches := [found for part in reversed(path.parts) if (found := CANVAS.match(part))]:
+        # A course's folder or a student's own file may look alike, but Canvas's numbers are larger.
+        found = max(matches, key=lambda found: float(found["upload"] or "inf"))
+        return Author(found["name"], found["id"], bool(found["late"]), int(found["upload"] or 0))
     names = (ABOUT_THE_WORK.sub("", part).strip(" _-.") for part in path.parts)
     return Author("/".join(dict.fromkeys(filter(None, names))))

@@ -17,7 +17,7 @@ MAX_DEPTH = 4
 ENTRY_BYTES = 1000
 # Browsers and editors add to a notebook's ending, change it, or drop it.
 READ_SUFFIXES = re.compile(r"\.zip|\.ipynb.*|\.json|\.txt|", re.IGNORECASE)
-NO_NOTEBOOK = "it is not a notebook"
+NO_NOTEBOOK, EMPTY = "it is not a notebook", "it is empty"
 
 #: Year, month, day, hour, minute and second, as a zip stores them.
 Moment = tuple[int, ...]
@@ -55,7 +55,7 @@ def is_hidden(name: str) -> bool:
 
 
 def files_in(source: Path) -> Iterator[File]:
-    """Every file of a folder or a zip, or the one file given."""
+    """Every file, empty folder and empty zip in a folder or a zip; or the one file given."""
     if source.is_dir():
         yield from _in_folder(source, PurePosixPath())
     elif not source.is_file():
@@ -70,7 +70,10 @@ def files_in(source: Path) -> Iterator[File]:
 
 
 def _in_folder(folder: Path, path: PurePosixPath) -> Iterator[File]:
-    for entry in sorted(folder.iterdir()):
+    entries = sorted(folder.iterdir())
+    if path.parts and not entries:
+        yield File(path, problem=EMPTY)
+    for entry in entries:
         yield from _on_disk(entry, path / os.fsencode(entry.name).decode(errors="replace"))
 
 
@@ -97,13 +100,18 @@ def _in_zip(
         raise ValueError(f"it lies inside {MAX_DEPTH} other zips")
     allowance = _Allowance(MAX_INNER_BYTES, around[-1]) if around else _Allowance(MAX_OUTER_BYTES)
     with zipfile.ZipFile(file) as archive:
-        members = [
-            (member, path / member.filename.replace("\\", "/").lstrip("/"))
-            for member in archive.infolist()
-            if not member.filename.endswith(("/", "\\"))
-        ]
+        members, folders = [], {path}
+        for member in archive.infolist():
+            inner = path / (name := member.filename.replace("\\", "/")).lstrip("/")
+            if name.endswith("/"):
+                folders.add(inner)
+            else:
+                members.append((member, inner))
         sizes = (m.file_size for m, inner in members if not _why_unread(inner, m.file_size))
-        allowance.spend(sum(sizes) + ENTRY_BYTES * len(members))
+        allowance.spend(sum(sizes) + ENTRY_BYTES * len(archive.infolist()))
+        filled = {inner.parent for _, inner in members}
+        filled |= {above for folder in folders | filled for above in folder.parents}
+        yield from (File(empty, problem=EMPTY) for empty in sorted(folders - filled) if empty.parts)
         for member, inner in members:
             try:
                 if problem := _why_unread(inner, member.file_size):

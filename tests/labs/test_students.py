@@ -23,3 +23,15 @@ from expert_envs.labs.students import author_of
 )  # fmt: skip
 def test_the_author_of_a_path(path, name, number):
     assert author_of(PurePosixPath(path))[:2] == (name, number)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "roeann_1815_90210_work.zip/ann_2024_10_lab1.ipynb",
+        "math_101_2027_spring/roeann_1815_90210_work/ann_20231234_1_lab1.ipynb",
+        "math_101_2027_spring/roeann_1815_link.html",
+    ],
+)
+def test_canvass_name_wins_over_one_that_looks_like_it(path):
+    assert author_of(PurePosixPath(path))[:2] == ("roeann", "1815")
