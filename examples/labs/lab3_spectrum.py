@@ -229,7 +229,8 @@ plt.show()
 #
 # - A constraint says how far the data may stray from I.I.D., and $(N_0, \Delta_0)$ sums it up.
 # - Hedge is optimal at both ends of the spectrum, but between them it pays for experts that
-#   stopped mattering long ago.
+#   stopped mattering long ago. A lower rate would cure much of that, but the best rate depends on
+#   $N_0$, which the learner is not told. See "A fair comparison" on the manual's theory page.
 # - The flat line above is FTRL-CARL, which was told neither $N_0$ nor $\Delta_0$. You write it in
 #   Lab 4.
 #

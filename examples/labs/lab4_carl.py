@@ -238,6 +238,9 @@ plt.show()
 # - CARL acts like Hedge with a rate for each expert, set by that expert's own weight. Its regret
 #   is of order $\sqrt{T \log N_0} + (\log N)/\Delta_0$ in every constraint, with no tuning.
 # - Optimal in order everywhere does not mean better in every game.
+# - Part of Hedge's handicap is only the constant $\sqrt{8}$ in its rate. At the best rate for each
+#   game it comes much closer to CARL, but to choose that rate you must know the game. See "A fair
+#   comparison" on the manual's theory page.
 #
 # **If you have time.** `expert_agents.FTRL(n_experts, f, rate)` takes any convex `f`. Try
 # `lambda x: x * x` and `lambda x: -np.sqrt(x)` on your game and at both ends. Work out their

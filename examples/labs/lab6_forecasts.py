@@ -160,9 +160,11 @@ ee.plot_diagnosis(diagnosis)
 # **Explain.** Does it agree with you? Why can no method read the true constraint off one sequence?
 
 # %% [markdown] tags=["answer"]
-# Its regimes are not the seasons but El Niño and the quiet years between, so its effective experts
-# differ. Both views say that several experts matter, and that last year is not one of them. A
-# sequence shows only the means that nature did visit: the true constraint can only be larger.
+# In part. It is not told the calendar, and finds one regime. So it rules out last month, which is
+# behind on average, and last year. It keeps the trend, and also the climate: that one falls behind
+# mostly in two El Niños, and two events are too few to be sure. So its $N_0$ is 1 or 2. A sequence
+# shows only the means that nature did visit, and a method sees only some of those: the true
+# constraint can only be larger.
 
 # %% [markdown]
 # ## 4. Combine

@@ -11,10 +11,28 @@ from expert_envs.labs.checking import LABS, versions
 from expert_envs.labs.grading import grade
 from expert_envs.labs.notebooks import make_notebook
 
+# What the model answers say of the results, as code to run at the end of the lab.
+CLAIMS = {
+    5: """
+assert [round(x, 1) for x in (best_regret(hedge_weight, 100), least_regret(100))] == [7.8, 4.0]
+turn = np.flatnonzero(played.regret[0] < 2)[-1]
+assert played.final[0] > 48 and np.ptp(played.weights[0, turn - 5 : turn + 24, 0]) < 0.1
+""",
+    6: """
+assert forecasts.apply(rmse).agg(["idxmin", "idxmax"]).tolist() == ["trend", "last year"]
+assert list(losses.columns[found.effective_experts]) == ["last month", "trend", "climate"]
+assert list(losses.columns[diagnosis.effective_experts]) == ["trend", "climate"]
+assert (diagnosis.n_regimes, diagnosis.n0_interval) == (1, (1, 2))
+assert result.report["rmse"].idxmin() == "combined"
+""",
+}
+
 
 @pytest.mark.parametrize("lab", LABS)
 def test_the_solution_runs_and_gets_full_marks(lab, tmp_path):
-    nbformat.write(make_notebook(lab, solutions=True), tmp_path / "teacher.ipynb")
+    notebook = make_notebook(lab, solutions=True)
+    notebook.cells += map(nbformat.v4.new_code_cell, CLAIMS.get(lab, "").splitlines())
+    nbformat.write(notebook, tmp_path / "teacher.ipynb")
     row = grade(tmp_path, timeout=300).iloc[0]  # A cold machine has kernels to compile.
     assert (row["lab"], row["marks"], row["out of"], row["notes"]) == (lab, 5, 5, "")
 
