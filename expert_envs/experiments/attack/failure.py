@@ -27,6 +27,20 @@ class LearnerError(ValueError):
         losses: All that it had been given, a row a round. It fails on the last.
         seed: The game's seed. `simulate("ExpertsReplay-v0", learner, losses=error.losses,
             seed=error.seed)` repeats the failure.
+
+    Examples:
+        >>> from expert_envs import search_adversary
+        >>> class Share:  # Weights in proportion to the last gains, which may all be 0.
+        ...     def reset(self):
+        ...         self.weights = [0.5, 0.5]
+        ...     def update(self, losses):
+        ...         gains = (1 - losses).tolist()
+        ...         self.weights = [gain / sum(gains) for gain in gains]
+        >>> try:
+        ...     search_adversary("ExpertsAdversarial-v0", Share(), n_experts=2, horizon=20)
+        ... except LearnerError as error:
+        ...     print(error.losses[-1])
+        [1. 1.]
     """
 
     losses: Floats

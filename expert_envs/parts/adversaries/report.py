@@ -1,8 +1,9 @@
 """How an adversary was made, and how it compares with others. All of it fits in JSON."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from expert_agents import checks
 
@@ -41,6 +42,15 @@ class Report:
         limits: Where known: the most that this learner can be made to lose, and its own bound.
         stages: The regret reached after each stage of the work, in order, such as
             "imitation" and then "reinforcement".
+
+    Examples:
+        >>> from expert_envs import compare_adversary
+        >>> game = {"n_experts": 2, "horizon": 20}
+        >>> report = compare_adversary("ExpertsAdversarial-v0", "ftl", "alternate", **game)
+        >>> report.title
+        'ftl on ExpertsAdversarial-v0, 20 rounds'
+        >>> report.scores["yours"]
+        Score(regret=5.0, margin=0.0)
     """
 
     settings: dict[str, Any] = field(default_factory=dict)
@@ -54,22 +64,26 @@ class Report:
     stages: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def restore(
-        cls, settings: Any, curve: Any, scores: Any, limits: Any, stages: Any = (), **counts: Any
-    ) -> "Report":
-        """A report from its JSON, which is not trusted."""
+    def restore(cls, saved: Mapping[str, Any]) -> Self:
+        """A report from the JSON in an adversary's file, which is not trusted.
+
+        Args:
+            saved: The attributes by name. A version 1 file has no `stages`.
+        """
+        counts = ("kept", "horizon", "runs")
         return cls(
-            settings=dict(settings),
-            curve=[Checkpoint(int(steps), *map(float, score)) for steps, *score in curve],
-            scores={name: Score(*map(float, score)) for name, score in scores.items()},
-            limits={name: float(limit) for name, limit in limits.items()},
-            stages={name: float(regret) for name, regret in dict(stages).items()},
-            interrupted=checks.flag("interrupted", counts.pop("interrupted")),
-            **{name: checks.count(name, value, 2**62, least=0) for name, value in counts.items()},
+            settings=dict(saved["settings"]),
+            curve=[Checkpoint(int(steps), *map(float, score)) for steps, *score in saved["curve"]],
+            scores={name: Score(*map(float, score)) for name, score in saved["scores"].items()},
+            limits={name: float(limit) for name, limit in saved["limits"].items()},
+            stages={name: float(regret) for name, regret in saved.get("stages", {}).items()},
+            interrupted=checks.flag("interrupted", saved["interrupted"]),
+            **{name: checks.count(name, saved[name], 2**62, least=0) for name in counts},
         )
 
     @property
     def title(self) -> str:
+        """The learner and the game, in one line."""
         game = f"{self.settings.get('learner')} on {self.settings.get('env_id')}"
         return f"{game}, {self.horizon} rounds" + " (interrupted)" * self.interrupted
 

@@ -36,6 +36,15 @@ class SearchedAdversary(StoredAdversary):
 
     Attributes:
         strategy: What won: phases of rules, a schedule of moves, a script or the exact solution.
+        record: The game that it was made for.
+        report: The regret that it and each script forced on fresh seeds.
+
+    Examples:
+        >>> from expert_envs import search_adversary, simulate
+        >>> game = {"n_experts": 2, "horizon": 20}
+        >>> foe = search_adversary("ExpertsAdversarial-v0", "ftl", budget=0.02, **game)
+        >>> simulate(learner="ftl", adversary=foe, **foe.game).final.round().tolist()
+        [10.0]
     """
 
     kind = "searched"

@@ -42,9 +42,19 @@ ReadArray = Callable[[str], np.ndarray]
 class StoredAdversary(Adversary):
     """An adversary that was made for one game, and can be saved. Pass it as `adversary=`.
 
+    It is the base of `SearchedAdversary` and `TrainedAdversary`, and what `load_adversary` returns.
+
     Attributes:
         record: The game that it was made for. It refuses another constraint.
         report: How it was made, and the regret that it forced on fresh seeds.
+
+    Examples:
+        >>> from expert_envs import search_adversary
+        >>> game = {"n_experts": 2, "horizon": 20}
+        >>> search_adversary("ExpertsAdversarial-v0", "ftl", budget=0.02, **game).save("foe.npz")
+        >>> foe = load_adversary("foe.npz")
+        >>> isinstance(foe, StoredAdversary), foe.game["horizon"], foe.report.settings["learner"]
+        (True, 20, 'ftl')
     """
 
     kind: ClassVar[str]
@@ -155,7 +165,7 @@ def _restore(archive: zipfile.ZipFile) -> StoredAdversary:
     names = (about["game"].get("constraint") or {}).get("arrays", [])
     record = GameRecord.restore(about["game"], {name: read(f"constraint_{name}") for name in names})
     restore = pkgutil.resolve_name(f"{__package__}.{kind}").restore
-    return restore(about["settings"], read, record, Report.restore(**about["report"]))
+    return restore(about["settings"], read, record, Report.restore(about["report"]))
 
 
 def _from_version_1(about: dict[str, Any]) -> dict[str, Any]:

@@ -40,13 +40,22 @@ def network(turn: Turn, plan: Floats, memory: Floats) -> None:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TrainedAdversary(StoredAdversary):
-    """What `train_adversary` returns. Pass it as `adversary=`.
+    """What `train_adversary` returns. Pass it, or its saved file, as `adversary=`.
 
     It plays its own constraint, against any learner and at any horizon.
 
     Attributes:
         layers: Each layer's biases, as a row above its matrix of shape (inputs, outputs).
         squash: Whether the outputs pass through tanh; otherwise they are clipped.
+        record: The game that it was trained in.
+        report: What imitation and reinforcement gained, beside the scripts, on fresh seeds.
+
+    Examples:
+        >>> from expert_envs import simulate, train_adversary
+        >>> game = {"n_experts": 2, "horizon": 4}
+        >>> foe = train_adversary("ExpertsAdversarial-v0", "ftl", start="comb", steps=0, **game)
+        >>> simulate(learner="hedge", adversary=foe, **foe.game).regret.shape
+        (1, 4)
     """
 
     kind = "network"
