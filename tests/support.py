@@ -68,6 +68,10 @@ class Perturbed(PlainHedge):
         self.totals, self.rounds = rng.exponential(size=self.n_experts), 0
 
 
+def press_ctrl_c(*_, **__):
+    raise KeyboardInterrupt
+
+
 class Ellipsoid:
     """A user's convex set."""
 

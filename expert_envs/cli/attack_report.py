@@ -1,5 +1,6 @@
 """What `expert-envs attack` prints."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from ..experiments.attack.target import Target, new_seeds, score
 from ..experiments.exact.minimax import minimax
 from ..experiments.simulation import Simulation
-from ..parts.adversaries.report import SEARCHED, TRAINED, Report
+from ..parts.adversaries.report import SEARCHED, TRAINED, Report, Score
 from ..parts.adversaries.storage import StoredAdversary
 from .output import print_table
 
@@ -25,20 +26,27 @@ def side_by_side(
 ) -> StoredAdversary:
     """Print the search's report, with a row for any network, and return the stronger."""
     searched, *networks = foes
-    report, strongest = searched.report, searched
+    report = searched.report
+    # Each one's own score stands in, if Ctrl-C comes before they have met on the same seeds.
     for network in networks:
-        target, seed = Target(env_id, learner, game, shorten=False), report.settings["seed"]
-        seeds = new_seeds(np.random.default_rng([seed, 1]))
-        scores = {
-            name: score(target.play(foe, seeds, report.runs))
-            for name, foe in ((SEARCHED, searched), (TRAINED, network))
-        }
-        report = replace(report, scores=scores | report.scores | scores)
-        if scores[TRAINED].regret > scores[SEARCHED].regret:
-            strongest = network
-    report = replace(report, limits=report.limits | _minimax(env_id, game))
+        own = {name: one for name, one in network.report.scores.items() if name == TRAINED}
+        report = _led_by(report, own)
+    with suppress(KeyboardInterrupt):
+        for network in networks:
+            target = Target(env_id, learner, game, shorten=False)
+            seeds = new_seeds(np.random.default_rng([report.settings["seed"], 1]))
+            pair = {SEARCHED: searched, TRAINED: network}.items()
+            met = {name: score(target.play(foe, seeds, report.runs)) for name, foe in pair}
+            report = _led_by(report, met)
+        report = replace(report, limits=report.limits | _minimax(env_id, game))
     print(report, *(network.report.gains for network in networks), sep="\n")
-    return strongest
+    scores = report.scores
+    return foes[-1] if TRAINED in scores and scores[TRAINED] > scores[SEARCHED] else searched
+
+
+def _led_by(report: Report, scores: dict[str, Score]) -> Report:
+    """The report with these rows, at the top."""
+    return replace(report, scores=scores | report.scores | scores)
 
 
 def _minimax(env_id: str, game: dict[str, Any]) -> dict[str, float]:

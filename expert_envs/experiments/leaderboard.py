@@ -167,6 +167,8 @@ def leaderboard(
             if contest.attacked:
                 own = budget or (BUDGET if is_compiled(instance) else PYTHON_BUDGET)
                 foe = search_adversary(contest.env_id, learner, budget=own, **settings)
+                if foe.report.interrupted:  # A search cut short would flatter this learner.
+                    raise KeyboardInterrupt
                 settings["adversary"] = foes[label][game] = foe
             settings["runs"] = runs if contest.random or is_randomised(instance) else 1
             result = simulate(

@@ -2,9 +2,10 @@ import math
 import re
 
 import pytest
+from support import press_ctrl_c
 
 import expert_envs as ee
-from expert_envs.cli import main
+from expert_envs.cli import attack_report, main
 
 BOX = "ExpertsAdversarial-v0"
 QUICK = f"attack {BOX} --n-experts 2 --no-train --budget 0.05"
@@ -24,6 +25,13 @@ def test_it_prints_saves_and_draws_the_strongest(tmp_path, capsys):
     lost = re.findall(r"^ \d+-\d+ .* ([+-]\d+\.\d) *$", printed, re.MULTILINE)
     assert len(lost) == 10 and sum(map(float, lost)) == pytest.approx(regret, abs=0.5)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c.svg", "f.npz", "g.png"]
+
+
+def test_ctrl_c_while_the_table_is_made_still_saves(monkeypatch, capsys):
+    monkeypatch.setattr(attack_report, "minimax", press_ctrl_c)
+    assert main(f"{QUICK} -l boa --horizon 20 --save f.npz".split()) == 0
+    regret = ee.simulate(BOX, "boa", adversary="f.npz", n_experts=2, horizon=20).final[0]
+    assert re.search(rf"searched +{regret:.3f}", capsys.readouterr().out)
 
 
 @pytest.mark.parametrize(

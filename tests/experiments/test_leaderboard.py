@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from support import PlainHedge, wander
+from support import PlainHedge, press_ctrl_c, wander
 
 from expert_agents import CARL, Hedge, learner_names
 from expert_envs import leaderboard, plot_leaderboard, simulate
 from expert_envs.cli import main
+from expert_envs.experiments.attack.search import Search
 from expert_envs.experiments.suite import SUITE
 
 GAMES = ["iid-10", "ball-lift-10", "box-lift-2"]
@@ -117,6 +118,12 @@ def test_a_learners_own_adversary_counts_in_its_rank():
     assert board.ranking().loc["boa", "attacked"] == pytest.approx(attacked["boa"] / unit)
     foe = board.adversaries["boa"]["attack-box-2"]
     assert simulate(learner="boa", adversary=foe, **foe.game).final[0] == attacked["boa"]
+
+
+def test_ctrl_c_in_a_search_stops_the_leaderboard(monkeypatch):
+    monkeypatch.setattr(Search, "_search", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        leaderboard("boa", games="attack-box-2")
 
 
 def test_a_randomised_learner_gets_many_samples_in_a_game_with_no_noise():

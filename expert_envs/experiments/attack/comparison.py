@@ -1,27 +1,25 @@
 """Adversaries on fresh seeds, beside the scripts, the exact optimum and the bound."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from expert_agents import CARL, Hedge, checks
 from expert_agents.protocols import LearnerLike
 
+from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
 from ...parts.constraints.box import Unconstrained
-from ...parts.constraints.compiled import CompiledConstraint
 from ...parts.protocols import AdversaryLike
+from ..exact.reach import hardness_is_quick
 from .target import Target, new_seeds, score
 
 FEWEST_RUNS = 10
-# Experts times actions, beyond which the hardness of a set with no formula is not worth the wait.
-HARDNESS_WORK = 20_000
 
 
 def compare_adversary(
@@ -30,7 +28,7 @@ def compare_adversary(
     adversary: AdversaryLike | Mapping[str, AdversaryLike],
     *,
     seed: int = 0,
-    **env_kwargs: Any,
+    **env_kwargs: Unpack[GameOptions],
 ) -> Report:
     """Score any adversary beside the tuned scripts, the exact optimum and the learner's bound.
 
@@ -72,11 +70,13 @@ def compare(
     """Fill in the report's scores and limits. Ctrl-C leaves the rows that are done."""
     runs = max(target.runs(6), FEWEST_RUNS)
     report = replace(report, horizon=target.horizon, runs=runs, scores={}, limits={})
-    with suppress(KeyboardInterrupt):
+    try:
         for name, adversary in adversaries.items():
             report.scores[name] = score(target.play(adversary, seed, runs))
         report.limits.update(_optimum(target))
         report.limits.update(_bound(target))
+    except KeyboardInterrupt:
+        return replace(report, interrupted=True)
     return report
 
 
@@ -95,7 +95,5 @@ def _bound(target: Target) -> dict[str, float]:
         return {}  # The bounds are for the default rates.
     if kind is Hedge:
         return {"Hedge's bound": float(bounds.hedge_worst_case(Unconstrained(n), target.horizon))}
-    small = isinstance(constraint, CompiledConstraint) and n * constraint.n_actions <= HARDNESS_WORK
-    hardness = (constraint if constraint.closed_form or small else Unconstrained(n)).hardness()
-    bound = min(f(hardness, target.horizon) for f in (bounds.carl_headline, bounds.carl_refined))
-    return {"CARL's bound": float(bound)}
+    known = constraint if hardness_is_quick(constraint) else Unconstrained(n)
+    return {"CARL's bound": float(bounds.carl_least(known, target.horizon))}

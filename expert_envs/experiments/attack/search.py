@@ -1,7 +1,6 @@
 """One call that searches for the worst that can be done to a learner."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
@@ -98,11 +97,11 @@ class Search:
         self.scripts = target.default_scripts()
         self.finalists: dict[str, list[Adversary]] = {}
         self.curve: list[Checkpoint] = []
-        self.noisy = True
+        self.noisy, self.interrupted = True, False
         target.exact_work = 1e9 * SOLVING * budget / (1 if is_compiled(target.instance) else 2)
 
     def run(self, progress: Progress) -> SearchedAdversary:
-        target, interrupted = self.target, False
+        target = self.target
         with progress_bar(f"Attacking {target.label}", 1000, progress) as report:
 
             def tell(_: int = 0) -> None:
@@ -112,14 +111,14 @@ class Search:
             try:
                 self._search()
             except KeyboardInterrupt:
-                interrupted = True
-            strategy, stages = self._select(quickly=interrupted)
+                self.interrupted = True
+            strategy, stages = self._select()
             rounds = self.candidates.rounds
             self.curve.append(Checkpoint(rounds, max(stages.values(), default=0.0), 0.0))
             foe = SearchedAdversary(strategy, record=target.record())
             settings: dict[str, object] = {"env_id": target.env_id, "learner": target.label}
             settings |= {"seed": self.seed, "budget": self.budget}
-            begun = Report(settings, self.curve, rounds, interrupted, stages=stages)
+            begun = Report(settings, self.curve, rounds, self.interrupted, stages=stages)
             rivals = {SEARCHED: foe} | self.scripts
             return replace(foe, report=compare(target, rivals, new_seeds(self.rng), begun))
 
@@ -193,16 +192,16 @@ class Search:
         points, rows = np.unique(means[0], axis=0, return_inverse=True)
         return np.array([self.target.rules.constraint.action_for(p) for p in points])[rows.ravel()]
 
-    def _select(self, quickly: bool) -> tuple[Adversary, dict[str, float]]:
+    def _select(self) -> tuple[Adversary, dict[str, float]]:
         """The best finalist on new seeds, and the best score by the end of each stage."""
         stages = {"scripts": list(self.scripts.values())} | self.finalists
-        games = SELECTION * self.budget / self.candidates.cost(Phases) / (10 if quickly else 1)
+        games = SELECTION * self.budget / self.candidates.cost(Phases)
+        games /= 10 if self.interrupted else 1
         runs = int(np.clip(games / sum(map(len, stages.values())), FEWEST_RUNS, MOST_RUNS))
         seed, reached = new_seeds(self.rng), {}
-        # If Ctrl-C comes again, the latest stage is taken on trust.
-        winner = [found[0] for found in stages.values() if found][-1]
-        best, highest = winner, Score(-np.inf, 0)
-        with suppress(KeyboardInterrupt):
+        latest = [found[0] for found in stages.values() if found][-1]
+        best, highest = latest, Score(-np.inf, 0)
+        try:
             for stage, strategies in stages.items():
                 for strategy in strategies:
                     # Of scores that are close, the surer one wins, and of equal ones the earlier.
@@ -210,8 +209,9 @@ class Search:
                     if own.regret - own.margin > highest.regret - highest.margin + 1e-9:
                         best, highest = strategy, own
                 reached[stage] = highest.regret
-            winner = best
-        return winner, reached
+        except KeyboardInterrupt:  # The latest stage is taken on trust.
+            best, self.interrupted = latest, True
+        return best, reached
 
     def _score(self, strategy: Adversary, seed: int, runs: int) -> Score:
         if isinstance(strategy, Solved) and self.target.solution:

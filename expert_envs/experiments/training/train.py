@@ -113,7 +113,9 @@ def _train(
         with progress_bar(f"Training against {target.label}", steps, progress) as tell:
             target.progress = lambda _: tell(0)  # A slow learner's beginning is long.
             scripts = target.scripts(new_seeds(trainer.rng))
-            script = max(scripts.values(), key=lambda one: trainer.validate(one).mean())
+            forced = {name: trainer.validate(one).mean() for name, one in scripts.items()}
+            script = scripts[max(forced, key=forced.__getitem__)]
+            fallback = SearchedAdversary(script, record=trainer.record)
             trainer.begin_with(start)
             if trainer.winner([trainer.candidates[0].network, script]):
                 trainer.begin_with(script)
@@ -123,15 +125,15 @@ def _train(
             # An older kind of network is only imitated, so it may be better than its imitation.
             rivals: list[StoredAdversary] = [best.network]
             rivals += [start] if isinstance(start, TrainedAdversary) else []
-            rivals += [SearchedAdversary(script, record=trainer.record)]
+            rivals += [fallback]
             kept = rivals[trainer.winner(rivals)]
     except KeyboardInterrupt:
         if not trainer.candidates:
             if isinstance(start, SearchedAdversary):
                 return replace(start, report=replace(start.report, interrupted=True))
             raise
-        best = trainer.best_so_far()
-        kept, report = best.network, replace(report, interrupted=True)
+        best, report = trainer.best_so_far(), replace(report, interrupted=True)
+        kept = best.network if best.regret >= max(forced.values()) - 1e-9 else fallback
     target.progress = False
     rows = {SEARCHED if isinstance(start, SearchedAdversary) else START: start} | scripts
     return replace(kept, report=_report(trainer, best, kept, rows, report))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import gymnasium as gym
 import numpy as np
 import pytest
-from support import KINDS, PlainHedge, play, random_constraint
+from support import KINDS, PlainHedge, play, press_ctrl_c, random_constraint
 
 import expert_envs as ee
 from expert_agents import BOA
@@ -185,6 +185,13 @@ def test_ctrl_c_keeps_the_best_so_far():
     foe = ee.search_adversary(BOX, "mlpol", budget=100, progress=impatient, **SMALL)
     assert foe.report.interrupted and "interrupted" in str(foe.report)
     assert forced(foe) > foe.report.stages["scripts"] and told == sorted(told)
+
+
+@pytest.mark.parametrize("step", ["search.Search._score", "comparison._optimum"])
+def test_ctrl_c_after_the_search_proper_is_not_ignored(step, monkeypatch):
+    monkeypatch.setattr(f"expert_envs.experiments.attack.{step}", press_ctrl_c)
+    foe = ee.search_adversary(BOX, "boa", budget=0.02, **SMALL)
+    assert foe.report.interrupted and forced(foe) > foe.report.scores["lift_leader"].regret
 
 
 class Brittle(PlainHedge):

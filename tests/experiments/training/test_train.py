@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import A2C
-from support import Ellipsoid, PlainHedge, random_network
+from support import Ellipsoid, PlainHedge, press_ctrl_c, random_network
 
 import expert_envs as ee
 from expert_envs.cli import main
@@ -59,7 +59,10 @@ def test_reinforcement_learning_finds_an_attack_that_it_was_never_shown(monkeypa
     assert report.stages["reinforcement from scratch"] > 2 * report.stages["imitation"]
 
 
-def test_a_script_is_returned_if_it_beats_every_network(monkeypatch, tmp_path):
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_script_is_returned_if_it_beats_every_network(interrupted, monkeypatch, tmp_path):
+    if interrupted:
+        monkeypatch.setattr(trainer.Trainer, "reinforce", press_ctrl_c)
     monkeypatch.setattr(trainer, "PASSES", (0,))
     monkeypatch.setattr(trainer, "can_play_every_point", lambda _: False)
     game = {"n_experts": 2, "horizon": 100}
@@ -143,10 +146,7 @@ def test_ctrl_c_keeps_the_best_so_far():
 
 
 def test_ctrl_c_before_any_network_keeps_the_search(monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(trainer, "demonstrate", interrupt)
+    monkeypatch.setattr(trainer, "demonstrate", press_ctrl_c)
     report = ee.train_adversary(BOX, "hedge", **TINY).report
     assert report.interrupted and "searched" in report.scores
 
