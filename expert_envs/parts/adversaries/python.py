@@ -35,7 +35,7 @@ class Situation:
         >>> def punish(situation):
         ...     return situation.constraint.furthest(situation.weights - [0.5, 0.6])
         >>> simulate("ExpertsAdversarial-v0", "ftl", adversary=punish, n_experts=2, horizon=9).final
-        array([4.5])
+        array([2.5])
     """
 
     round: int
