@@ -11,8 +11,10 @@ import time
 import numpy as np
 
 from expert_envs import Ball, Gap, Mixture, Polytope, search_adversary, simulate, worst_case
+from expert_envs.experiments.demo import two_sources
 
 BOX, BALL, ANY = "ExpertsAdversarial-v0", "ExpertsBall-v0", "Experts-v0"
+LEARNERS, MIXTURE = ("hedge", "carl"), "ExpertsMixture-v0"
 NOISY_RUNS = 20_000
 SAMPLE = ["boa-2", "mlpol-8", "squint-noisy", "Cliff", "hedge-gap", "squint-100", "mlpol-5000"]
 
@@ -36,6 +38,19 @@ SOLVED = {
     "l2": Ball([0.4, 0.5, 0.55], 0.25, "l2"),
     "polytope": Polytope([[1, 1, 0], [0, 1, -1], [-1, 0, -1]], [1.1, 0.2, -0.7]),
     "six": Mixture(np.random.default_rng(5).random((6, 3)).round(2)),
+}
+THOUSAND = {"sources": two_sources(1000, 0.6), "noise": "none"}
+TEN = {"means": np.linspace(0.3, 0.7, 10), "radius": 0.1}
+# The id, its arguments, the horizon, and the figures for Hedge and CARL: the optimum over vertices,
+# or, in the last two, split-and-escape with a tuned switching time.
+CLASSICS = {
+    "box2-100": (BOX, {"n_experts": 2}, 100, (7.8348648, 7.7460464)),
+    "box2-1000": (BOX, {"n_experts": 2}, 1000, (26.7204181, 26.0418909)),
+    "box3-30": (BOX, {"n_experts": 3}, 30, (5.1761832, 5.1195363)),
+    "mixture1000-100": (MIXTURE, THOUSAND, 100, (11.8950107, 13.5486023)),
+    "mixture1000-1000": (MIXTURE, THOUSAND, 1000, (53.3344594, 34.3774927)),
+    "ball10-200": (BALL, TEN, 200, (13.42, 13.63)),
+    "box16-200": (BOX, {"n_experts": 16}, 200, (22.946, 24.608)),
 }
 
 
@@ -82,13 +97,16 @@ def games():
     for learner, n, figure in (("boa", 2, 37.47), ("squint", 3, 24.14)):
         game = {"means": [0.5] * n, "radius": 0.3, "horizon": 200}
         yield f"{learner}-noisy", BALL, learner, game, figure
-    for learner in ("hedge", "carl"):
+    for learner in LEARNERS:
         for name, constraint in SOLVED.items():
             game = {"constraint": constraint, "horizon": 40}
             yield f"{learner}-{name}", ANY, learner, game, "solver"
     for learner in ("hedge", "squint", "mlpol"):
         yield f"{learner}-100", BOX, learner, {"n_experts": 100, "horizon": 200}, "script"
         yield f"{learner}-5000", BOX, learner, {"n_experts": 2, "horizon": 5000}, "script"
+    for name, (env_id, game, horizon, figures) in CLASSICS.items():
+        for learner, figure in zip(LEARNERS, figures, strict=True):
+            yield f"{learner}-{name}", env_id, learner, game | {"horizon": horizon}, figure
 
 
 def attack(env_id, learner, game, seed):

@@ -10,7 +10,8 @@ from expert_envs import worst_case
 from expert_envs.experiments.demo import two_sources
 from expert_envs.plots.style import learner_styles, panels, save
 
-from .training import LEARNERS, MIXTURE, attack
+from .search import LEARNERS, MIXTURE
+from .training import attack
 
 SIZES = (2, 10, 100, 1000, 10_000)
 HORIZON = 1000

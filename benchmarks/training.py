@@ -1,7 +1,7 @@
 """How strong `train_adversary` is: python -m benchmarks.training [--all] [--seeds K] [NAME ...]
 
 By default two games are trained on one seed. A NAME selects the games that contain it. The games
-and their figures are those of `benchmarks.search`, and some more against Hedge and CARL.
+and their figures are those of `benchmarks.search`.
 
 Each result is kept in build/training as it arrives, so a rerun resumes. Delete that folder after a
 change.
@@ -16,36 +16,11 @@ import numpy as np
 
 from expert_agents.files import replacing
 from expert_envs import TrainedAdversary, simulate, train_adversary, worst_case
-from expert_envs.experiments.demo import two_sources
 
-from . import search
-from .search import BALL, BOX, NOISY_RUNS
+from .search import NOISY_RUNS, games
 
 RESULTS = Path(__file__).parents[1] / "build" / "training"
-LEARNERS, MIXTURE = ("hedge", "carl"), "ExpertsMixture-v0"
 SAMPLE = ["boa-2", "hedge-gap"]
-
-
-THOUSAND = {"sources": two_sources(1000, 0.6), "noise": "none"}
-TEN = {"means": np.linspace(0.3, 0.7, 10), "radius": 0.1}
-# The id, its arguments, the horizon, and the figures for Hedge and CARL: the exact optimum, or, in
-# the last two, split-and-escape with a tuned switching time.
-CLASSICS = {
-    "box2-100": (BOX, {"n_experts": 2}, 100, (7.8348648, 7.7460464)),
-    "box2-1000": (BOX, {"n_experts": 2}, 1000, (26.7204181, 26.0418909)),
-    "box3-30": (BOX, {"n_experts": 3}, 30, (5.1761832, 5.1195363)),
-    "mixture1000-100": (MIXTURE, THOUSAND, 100, (11.8950107, 13.5486023)),
-    "mixture1000-1000": (MIXTURE, THOUSAND, 1000, (53.3344594, 34.3774927)),
-    "ball10-200": (BALL, TEN, 200, (13.42, 13.63)),
-    "box16-200": (BOX, {"n_experts": 16}, 200, (22.946, 24.608)),
-}
-
-
-def games():
-    yield from search.games()
-    for name, (env_id, game, horizon, figures) in CLASSICS.items():
-        for learner, figure in zip(LEARNERS, figures, strict=True):
-            yield f"{learner}-{name}", env_id, learner, game | {"horizon": horizon}, figure
 
 
 def attack(name, env_id, learner, seed, steps=None, **game):
