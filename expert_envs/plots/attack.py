@@ -46,7 +46,7 @@ def plot_training(adversary: StoredAdversary, *, ax: Axes | None = None) -> Figu
         (anew, BLACK, "from scratch"),
     ):
         if part.any():
-            ax.plot(steps[part], regret[part], color=colour, label=label)
+            ax.plot(steps[part], regret[part], ".-", color=colour, label=label)
             band = (regret - margin)[part], (regret + margin)[part]
             ax.fill_between(steps[part], *band, color=colour, alpha=0.2, linewidth=0)
     ax.plot(steps[kept], regret[kept], "o", color=BLUE, label="kept")
