@@ -16,7 +16,7 @@ from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
 from ...parts.constraints.box import Unconstrained
 from ...parts.protocols import AdversaryLike
-from ..exact.reach import hardness_is_quick
+from ..exact.reach import draws_component, emits_means, hardness_is_quick
 from .target import Target, new_seeds, score
 
 FEWEST_RUNS = 10
@@ -70,9 +70,12 @@ def compare(
     """Fill in the report's scores and limits. Ctrl-C leaves the rows that are done."""
     runs = max(target.runs(6), FEWEST_RUNS)
     report = replace(report, horizon=target.horizon, runs=runs, scores={}, limits={})
+    # Under noise, equal runs may be a coincidence. Without it, they need not all be played.
+    quiet = emits_means(target.rules) and not draws_component(target.rules)
+    play = target.sample if quiet else target.play
     try:
         for name, adversary in adversaries.items():
-            report.scores[name] = score(target.play(adversary, seed, runs))
+            report.scores[name] = score(play(adversary, seed, runs=runs))
         report.limits.update(_optimum(target))
         report.limits.update(_bound(target))
     except KeyboardInterrupt:

@@ -3,6 +3,7 @@ import pytest
 
 import expert_envs as ee
 from expert_agents import Hedge
+from expert_envs.experiments.attack import target
 
 BOX = "ExpertsAdversarial-v0"
 
@@ -12,7 +13,8 @@ class Policy:
         return np.where(observation[:2] >= 0.5, 1.0, -1.0)
 
 
-def test_a_policy_stands_beside_the_scripts_the_optimum_and_the_bound():
+def test_a_policy_stands_beside_the_scripts_the_optimum_and_the_bound(monkeypatch):
+    monkeypatch.setattr(target, "WORK", 500)
     game = {"n_experts": 2, "horizon": 100, "noise": "bernoulli"}
     report = ee.compare_adversary(BOX, "hedge", Policy(), **game)
     played = ee.simulate(BOX, "hedge", adversary=Policy(), **game)
@@ -20,6 +22,18 @@ def test_a_policy_stands_beside_the_scripts_the_optimum_and_the_bound():
     assert report.limits["exact optimum"] == pytest.approx(7.8348648)
     assert max(score.regret for score in report.scores.values()) == pytest.approx(7.8348648)
     assert report.limits["Hedge's bound"] > 7.84
+
+
+def test_a_game_without_chance_is_not_played_again_and_again():
+    rounds = []
+
+    def lean(situation):
+        rounds.append(situation.round)
+        return [1.0, 0.0]
+
+    report = ee.compare_adversary(BOX, "ftl", lean, n_experts=2, horizon=50)
+    assert rounds.count(0) <= report.runs / 10 and report.scores["yours"] == (0.5, 0)
+    assert 0 < report.scores["random"].margin < 0.1
 
 
 @pytest.mark.parametrize("learner", ["boa", Hedge(2, rate=0.1)])
