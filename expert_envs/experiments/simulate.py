@@ -95,10 +95,11 @@ def simulate(
             rules.check_table()
             raise
     extras = {
-        name: getattr(log, name) for name in ("quantile_regret", "weights", "means", "losses")
+        name: getattr(log, name)
+        for name in ("regret", "quantile_regret", "weights", "means", "losses")
     }
-    kept = {name: table for name, table in extras.items() if len(table)}
-    return Simulation(env_id, label, seed, rules, rounds, log.regret, dict(env_kwargs), **kept)
+    kept = {name: table[:, : len(rounds)] for name, table in extras.items() if len(table)}
+    return Simulation(env_id, label, seed, rules, rounds, settings=dict(env_kwargs), **kept)
 
 
 def _games(rules: Rules, learner: LearnerLike, runs: int, rounds: int, threads: int) -> list[Game]:
@@ -141,7 +142,9 @@ def _empty_log(
     checks.cells(
         "history (pass record= to keep fewer rounds)", 3 * history * runs * len(rounds) * n
     )
-    regrets = (np.empty((rows, len(rounds))) for rows in (runs, runs if rank else 0))
+    # A block writes 32 rows at once. Lying a power of two apart, they would share cache sets.
+    columns = len(rounds) + 8 * (len(rounds) % 64 == 0)
+    regrets = (np.empty((rows, columns)) for rows in (runs, runs if rank else 0))
     tables = (np.empty((runs * history, len(rounds), n)) for _ in range(3))
     return Log(rounds, rank, seeds, *regrets, *tables)
 

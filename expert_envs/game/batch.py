@@ -3,7 +3,7 @@
 from expert_agents.checks import LARGEST
 from expert_agents.compiled import Floats, Vector, kernel, side_by_side
 from expert_agents.jit.layout import Integers, Matrix
-from expert_agents.jit.primitives import by_game
+from expert_agents.jit.primitives import by_game, is_wide
 from expert_agents.vectors import within
 
 from ..parts.adversaries.seat import write_observation
@@ -57,8 +57,14 @@ def step_games(setup: Setup, board: Board, weights: Floats, actions: Floats, rou
 
 @kernel
 def observe_games(setup: Setup, board: Board, out: Matrix) -> None:
-    """Each game's standings, after as many of its weights as there is room for."""
-    n_weights = out.shape[1] - board.lags.shape[1] - 1
+    """Each game's standings, after as many of its weights as there is room for.
+
+    `out` has a row for each game or, side by side, a column for each block.
+    """
+    n_weights = out.shape[0 if is_wide(out) else 1] - board.lags.shape[1] - 1
     for b in range(len(board.rounds)):
-        weights = board.weights[b][:n_weights]
-        write_observation(weights, board.lags[b], board.rounds[b], setup.horizon, out[b])
+        weights, lags, played = board.weights[b][:n_weights], board.lags[b], board.rounds[b]
+        if is_wide(out):
+            write_observation(weights, lags, played, setup.horizon, out[:, b])
+        else:
+            write_observation(weights, lags, played, setup.horizon, out[b])

@@ -124,7 +124,9 @@ class Blocks:
             return array.copy()
         if name in PER_BLOCK:
             return array.repeat(WIDTH, axis=0)[: self.size]
-        return by_rows(array, self.size)
+        # Column order is the fastest to copy into.
+        columns = array.transpose(*range(array.ndim - 2, 0, -1), 0, -1).copy()
+        return columns.reshape(*columns.shape[:-2], len(array) * WIDTH)[..., : self.size].T
 
     def write(self, name: str, rows: ArrayLike) -> None:
         """Set a field of every game. Lanes beyond the last game repeat it."""
@@ -152,9 +154,3 @@ class Blocks:
 
 def as_lanes(array: np.ndarray) -> np.ndarray:
     return array.view(LANES)[..., 0]
-
-
-def by_rows(array: np.ndarray, size: int) -> np.ndarray:
-    """Blocks as a new array with a row for each game. Column order is the fastest to copy into."""
-    columns = array.transpose(*range(array.ndim - 2, 0, -1), 0, -1).copy()
-    return columns.reshape(*columns.shape[:-2], len(array) * WIDTH)[..., :size].T

@@ -25,7 +25,7 @@ from expert_agents.registry import learner_label, takes_n_games, unchecked_learn
 from ..parts.adversaries.adversary import Adversary
 from ..parts.coupling import coupling_size
 from . import batch
-from .board import Blocks, Board, as_lanes, by_rows
+from .board import Blocks, Board, as_lanes
 from .hooks import Hooks
 from .linking import NOTHING, Linker, can_go_side_by_side, needs_point_check
 from .python_learners import BatchedLearners, SeparateLearners
@@ -154,9 +154,9 @@ class Game:
             out = np.empty((self.size, n_weights + self.n_experts + 1))
             self._observe(self.pinned_setup, blocks.pinned, out)
             return out
-        out = np.empty((len(blocks.board.rounds), n_weights + self.n_experts + 1, WIDTH))
+        out = np.empty((n_weights + self.n_experts + 1, len(blocks.board.rounds), WIDTH))
         self._observe(self.pinned_setup, blocks.pinned, as_lanes(out))
-        return by_rows(out, self.size)
+        return out.reshape(len(out), -1)[:, : self.size].T
 
     def read(self, name: str) -> Any:
         """A copy of a field of the `Board`, with a row for each game."""

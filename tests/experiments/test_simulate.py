@@ -113,3 +113,9 @@ def test_a_long_run_shows_a_bar(monkeypatch, capsys):
 def test_a_run_inherits_nothing_from_the_one_before(learner):
     later = ee.simulate(ID, learner, runs=2, threads=1, horizon=50).regret[1]
     assert np.array_equal(later, ee.simulate(ID, learner, seed=1, horizon=50).regret[0])
+
+
+def test_rows_of_a_round_length_hold_just_their_rounds():
+    even, odd = (ee.simulate(ID, "hedge", runs=9, horizon=t, regret_quantile=1) for t in (64, 65))
+    assert np.array_equal(even.regret, odd.regret[:, :64])
+    assert np.array_equal(even.quantile_regret, odd.quantile_regret[:, :64])
