@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from expert_agents import CARL, Hedge, checks
 from expert_agents.protocols import LearnerLike
 
-from ...game.options import GameOptions
 from ...game.seeds import MAX_SEED
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
@@ -28,7 +27,7 @@ def compare_adversary(
     adversary: AdversaryLike | Mapping[str, AdversaryLike],
     *,
     seed: int = 0,
-    **env_kwargs: Unpack[GameOptions],
+    **env_kwargs: Any,
 ) -> Report:
     """Score any adversary beside the tuned scripts, the exact optimum and the learner's bound.
 
