@@ -23,7 +23,7 @@ typecheck: .venv/dev build/typed
 docs: .venv/dev build/typed  ## The manual, as a site in site/
 	$(BIN)/mkdocs build --strict --quiet
 
-bench: .venv/dev  ## The tables of docs/performance.md
+bench: .venv/dev  ## Every speed comparison
 	$(BIN)/python $(INSTALL) --editable '.[bench]'
 	$(BIN)/python -m benchmarks
 

@@ -43,6 +43,6 @@ def rows():
         ratio = times_faster(
             batched(native, 50), batched(gym.make_vec("CartPole-v1", 1000), 50), 25
         )
-        yield what, "CartPole's vector env", ratio, 1 / 1.5
+        yield what, "CartPole's vector env", ratio, 1
         sync = gym.make_vec("ExpertsBall-v0", 1000, "sync", seat=seat)
         yield what, "`SyncVectorEnv`", times_faster(batched(native, 10), batched(sync, 10)), 40

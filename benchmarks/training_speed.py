@@ -26,5 +26,6 @@ def rows():
         env = gym.make(BALL, seat="adversary", learner="hedge", **game)
         ours = partial(simulate, BALL, "hedge", adversary=foe, runs=RUNS, threads=1, **game)
         theirs = partial(predict_in_a_loop, env, PPO("MlpPolicy", env, device="cpu"))
-        what = f"a trained adversary in `simulate`, N = {n}"
+        # Where the script beats its imitator, it is the script that comes back.
+        what = f"a `{type(foe).__name__}` in `simulate`, N = {n}"
         yield what, "SB3's `predict` in a loop", RUNS * times_faster(ours, theirs, 3), 10
