@@ -15,7 +15,7 @@ env = parallel_env("ExpertsAdversarial-v0", n_experts=2, horizon=HORIZON)
 
 
 def learner(observation, log_rate):
-    weights = np.exp(-np.exp(log_rate) * observation[2:4])  # The gaps come in units of √T.
+    weights = np.exp(-np.exp(log_rate) * observation[2:4])  # The lags come in units of √T.
     return weights / weights.sum()
 
 

@@ -15,11 +15,11 @@ from ..layout import experts_in_play, index
 
 MAX_SLOTS = 16
 # An observation is a row of these for each slot, and then the features of the whole game.
-WEIGHT, SIDE, LEAD, GAP, FLOOR, CEILING, RUNNER, SLOT_FEATURES = range(8)
-TIME_LEFT, ENDING, NEARNESS, RUNNER_GAP, RUNNER_WEIGHT, GAME_FEATURES = range(6)
-# Experts whose weights tie are ranked by their gaps and least means.
+WEIGHT, SIDE, LEAD, LAG, FLOOR, CEILING, RUNNER, SLOT_FEATURES = range(8)
+TIME_LEFT, ENDING, NEARNESS, RUNNER_LAG, RUNNER_WEIGHT, GAME_FEATURES = range(6)
+# Experts whose weights tie are ranked by their lags and least means.
 TIE_BREAK = 1e-13
-# A weight, and a gap in units of √t, that together put an expert out of the race.
+# A weight, and a lag in units of √t, that together put an expert out of the race.
 NEGLIGIBLE, FAR_BEHIND = 1e-6, 1.5
 
 
@@ -83,11 +83,11 @@ def sort(order: Floats, spare: Floats, keys: Floats) -> None:
 
 
 @inline
-def rank(ranks: Ranks, weights: Floats, gaps: Floats, low: Floats, unit: float) -> None:
+def rank(ranks: Ranks, weights: Floats, lags: Floats, low: Floats, unit: float) -> None:
     """Put the experts in order, heaviest first. Those out of the race tie, which saves sorting."""
     for i in range(len(weights)):
-        out = (weights[i] < NEGLIGIBLE) & (gaps[i] * unit > FAR_BEHIND)
-        ranks.keys[i] = 1.0 if out else TIE_BREAK * (gaps[i] + low[i]) - weights[i]
+        out = (weights[i] < NEGLIGIBLE) & (lags[i] * unit > FAR_BEHIND)
+        ranks.keys[i] = 1.0 if out else TIE_BREAK * (lags[i] + low[i]) - weights[i]
     sort(ranks.order, ranks.spare, ranks.keys)
 
 
