@@ -1,5 +1,6 @@
 """A second process, for work that cannot be stopped and would hold up the page's own Python."""
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -22,7 +23,9 @@ _busy = Lock()
 @cache
 def start_worker() -> Pool:
     """Call it before the app runs: marimo replaces `__main__`, which a new process imports."""
-    return multiprocessing.get_context("spawn").Pool(1, _give_way)
+    pool = multiprocessing.get_context("spawn").Pool(1, _give_way)
+    atexit.register(pool.terminate)
+    return pool
 
 
 def in_worker(job: Callable[..., T], *arguments: object) -> T:

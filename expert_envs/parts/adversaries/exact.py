@@ -82,7 +82,9 @@ def reorder(canonical: Floats, experts: Floats, order: Floats, actual: Floats) -
 def play_move(turn: Turn, plan: Floats, move: int, order: Floats) -> None:
     width = len(turn.action)
     action = section(plan, ACTIONS)[width * move : width * (move + 1)]
-    reorder(action, section(plan, EXPERTS), order, turn.action)
+    # A mixture's action has an entry for each source, and its experts are never exchanged.
+    experts = section(plan, EXPERTS)[: width if width == len(turn.means) else 0]
+    reorder(action, experts, order, turn.action)
     play_action(turn)
 
 

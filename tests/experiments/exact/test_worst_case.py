@@ -191,3 +191,10 @@ def test_the_manuals_fair_comparison(name, rates, regrets):
         game = {"sources": two_sources(n, 1), "noise": "none"}
         best = ee.worst_case(MIXTURE, make_learner(name, n, rate=rate), **game)
         assert best.regret == pytest.approx(regret, abs=0.05)
+
+
+def test_a_mixture_with_more_experts_than_sources_is_played_as_solved():
+    game = {"sources": np.where(np.eye(2, 9), 0.1, 0.9), "horizon": 2}
+    best = ee.worst_case("ExpertsMixture-v0", "ftl", **game)
+    run = ee.simulate("ExpertsMixture-v0", "ftl", adversary=best.adversary, runs=20_000, **game)
+    assert run.final.mean() == pytest.approx(best.regret, abs=0.01)
