@@ -117,10 +117,10 @@ def takes_n_games(learner: LearnerLike) -> bool:
     return is_maker(given) and takes(given, "n_games")
 
 
-def batch_size(learner: LearnerLike, made: Any, n_games: int = 1) -> int | None:
-    """How many games the result of `build_learner` plays at once; None for a plain learner."""
+def batch_size(learner: LearnerLike, made: Any) -> int | None:
+    """How many games a learner that was built for one plays at once; None for a plain learner."""
     if takes_n_games(learner):
-        return n_games
+        return 1
     if not takes(type(made), "n_games"):
         return None
     if hasattr(made, "n_games"):  # An object has the size that it was made with.

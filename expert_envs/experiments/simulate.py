@@ -108,7 +108,7 @@ def _games(rules: Rules, learner: LearnerLike, runs: int, rounds: int, threads: 
     if rows := games_at_once(fresh):
         most = min(max(BATCH_CELLS // rules.n_experts, 1), LARGEST_BATCH)
         size = math.ceil(runs / math.ceil(runs / most)) if takes_n_games(learner) else rows
-        return [Game(rules, min(size, runs), learner)]
+        return [Game(rules, min(size, runs), learner, fresh=fresh)]
     size = min(runs, WIDTH) if goes_side_by_side(rules, runs, fresh) else 1
     games = [Game(rules, size, learner, fresh=fresh)]
     work = runs * rounds * (rules.n_experts + (20 if size == 1 else 0))

@@ -133,8 +133,11 @@ class TrainingSeat(AdversarySeat):
 
     def observe(self) -> Floats:
         # Scores are read against the features, so those are worked out even if they are not shown.
-        seen = self.observer.observe(*map(self.game.read, OBSERVED))
-        return seen if self.features else super().observe()
+        if self.features or self.scores:
+            seen = self.observer.observe(*map(self.game.read, OBSERVED))
+            if self.features:
+                return seen
+        return super().observe()
 
     def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
         game = self.game
@@ -143,14 +146,15 @@ class TrainingSeat(AdversarySeat):
             directions, actions, is_plain = self.observer.read(scores)
             game.write("memory", np.column_stack([is_plain, directions]))
             shape = actions.shape
+        if not self.shaped:
+            super().step(actions, shape)
+            return
         before = self._potentials()
         super().step(actions, shape)
         game.write("rise", game.read("rise") + self._potentials() - before)
 
-    def _potentials(self) -> Floats | float:
+    def _potentials(self) -> Floats:
         game = self.game
-        if not self.shaped:
-            return 0.0
         return potentials(game.rounds_played, game.rules.horizon, game.read("lags"))
 
 

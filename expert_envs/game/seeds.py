@@ -10,9 +10,13 @@ MAX_SEED = 2**128
 SHUFFLE, ADVERSARY, LEARNER, NOISE = range(4)
 
 
+def checked_seed(seed: int) -> int:
+    return checks.count("seed", seed, MAX_SEED, least=0)
+
+
 def consecutive_seeds(seed: int, count: int) -> Integers:
     """seed, seed + 1, … as the signed 64-bit integers that kernels take."""
-    high, low = divmod(checks.count("seed", seed, MAX_SEED, least=0), 2**64)
+    high, low = divmod(checked_seed(seed), 2**64)
     seeds = np.arange(count, dtype=np.uint64) + np.uint64(low)
     if high or low + count > 2**64:  # The bits beyond 64 are hashed in, so that they count too.
         seeds += np.where(seeds < np.uint64(low), _hashed(high + 1), _hashed(high))

@@ -13,7 +13,7 @@ from expert_agents.compiled import Floats
 
 from ..game.options import SeatOptions
 from ..game.seats import Seat, take_seat
-from ..game.seeds import consecutive_seeds
+from ..game.seeds import consecutive_seeds, wrap_seed
 from .seated import RENDER_MODES, SeatedView, StepAfterEnd
 
 MODES = {mode.value: mode for mode in AutoresetMode} | {
@@ -115,7 +115,7 @@ class ExpertsVectorEnv(SeatedView, VectorEnv):
             if len(seed) != self.num_envs:
                 raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
             for k, own in enumerate(seed):
-                seeds[k] = seeds[k] if own is None else consecutive_seeds(own, 1)[0]
+                seeds[k] = seeds[k] if own is None else wrap_seed(own)
         return seeds
 
     def _start_again(self, done: np.ndarray, infos: dict[str, Any]) -> dict[str, Any]:

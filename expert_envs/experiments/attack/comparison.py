@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from expert_agents import CARL, Hedge, checks
+from expert_agents import CARL, Hedge
 from expert_agents.protocols import LearnerLike
 
-from ...game.seeds import MAX_SEED
+from ...game.seeds import checked_seed
 from ...parts import bounds
 from ...parts.adversaries.registry import as_adversary
 from ...parts.adversaries.report import GRID_OPTIMUM, OPTIMUM, Report
@@ -52,7 +52,7 @@ def compare_adversary(
         >>> report.scores["yours"]
         Score(regret=0.5, margin=0.0)
     """
-    rng = np.random.default_rng(checks.count("seed", seed, MAX_SEED, least=0))
+    rng = np.random.default_rng(checked_seed(seed))
     target = Target(env_id, learner, env_kwargs)
     given = adversary if isinstance(adversary, Mapping) else {"yours": adversary}
     if any(one is None for one in given.values()):

@@ -11,7 +11,7 @@ from expert_agents.learner import is_compiled
 from expert_agents.protocols import LearnerLike
 
 from ...game.options import GameOptions
-from ...game.seeds import MAX_SEED
+from ...game.seeds import checked_seed
 from ...parts.adversaries.adversary import Adversary
 from ...parts.adversaries.phases import Phases
 from ...parts.adversaries.report import SEARCHED, Checkpoint, Report, Score
@@ -81,7 +81,7 @@ def search_adversary(
         >>> scores["searched"].regret > 2 * scores["lift_leader"].regret
         True
     """
-    seed = checks.count("seed", seed, MAX_SEED, least=0)
+    seed = checked_seed(seed)
     target = Target(env_id, learner, env_kwargs, shorten=False)
     if budget is None:
         budget = BUDGET if is_compiled(target.instance) else PYTHON_BUDGET

@@ -17,6 +17,7 @@ from ...game.ids import rules_for
 from ...game.options import GameOptions
 from ...game.seats import vacate_adversary
 from ...parts.adversaries.exact import ExactAdversary
+from ...parts.constraints.constraint import brief
 from ..progress import Progress, progress_bar
 from ..simulate import simulate
 from ..simulation import Simulation
@@ -211,7 +212,7 @@ class _Problem:
                 raise self._refusal(RANDOMISED)
             # Shuffled, its weights were those of another order of the experts.
             if np.abs(steady - weights).max() > 1000 * TOLERANCE and not found.shuffled:
-                sums = np.array2string(totals, threshold=12, separator=", ")
+                sums = brief(totals)
                 rounded = (lattice.outcomes * 2**20 % 1).any()
                 raise self._refusal(
                     f"{ROUNDING if rounded else REMEMBERS}: two histories of {found.rounds} rounds "

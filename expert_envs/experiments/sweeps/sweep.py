@@ -15,7 +15,7 @@ from expert_agents.protocols import LearnerLike
 from expert_agents.registry import labelled_learners, learner_class, learner_label, learner_names
 
 from ...game.options import GameOptions
-from ...game.seeds import wrap_seed
+from ...game.seeds import checked_seed
 from ...tables import write_table
 from ...tables.suffixes import TABLE_SUFFIXES
 from ...version import __version__
@@ -76,7 +76,7 @@ def sweep(
         >>> list(frame), len(frame)
         (['learner.rate', 'learner', 'run', 'seed', 'regret'], 12)
     """
-    wrap_seed(seed)
+    checked_seed(seed)
     runs, seed = checks.count("runs", runs, checks.MAX_RUNS), int(seed)
     if not (executor is None or hasattr(executor, "submit")):
         raise TypeError(f"executor must be a concurrent.futures executor, got {executor!r}")

@@ -11,7 +11,7 @@ from expert_agents.protocols import LearnerLike
 
 from ...extras import require
 from ...game.options import GameOptions
-from ...game.seeds import MAX_SEED
+from ...game.seeds import checked_seed
 from ...parts.adversaries.networks.layers import MAX_LAYERS
 from ...parts.adversaries.networks.trained import TrainedAdversary
 from ...parts.adversaries.registry import as_adversary
@@ -78,7 +78,7 @@ def train_adversary(
         >>> scores["trained"].regret > scores["lift_leader"].regret
         True
     """
-    seed = checks.count("seed", seed, MAX_SEED, least=0)
+    seed = checked_seed(seed)
     steps = None if steps is None else checks.count("steps", steps, MAX_STEPS, least=0)
     progress = checks.flag("progress", progress)
     settings = {} if algorithm_kwargs is None else algorithm_kwargs
